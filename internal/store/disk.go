@@ -1,0 +1,226 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"flightd/internal/fault"
+)
+
+// Disk is the store of a local folder. It follows links that stay inside the
+// folder, and no others.
+type Disk struct {
+	root string // absolute
+}
+
+// NewDisk returns the store of a folder, which need not exist yet.
+func NewDisk(folder string) (*Disk, error) {
+	root, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, fault.Invalidf("%s: %w", folder, err)
+	}
+	return &Disk{root: root}, nil
+}
+
+// File returns the present version of a local file, which may be a link.
+func File(ctx context.Context, name string) (Object, error) {
+	target, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return Object{}, describe(name, err)
+	}
+	disk, err := NewDisk(filepath.Dir(target))
+	if err != nil {
+		return Object{}, err
+	}
+	entry, err := disk.Stat(ctx, filepath.Base(target))
+	if err == nil && (entry.IsFolder || entry.Refused != "") {
+		err = fault.Invalidf("%s is not a file", name)
+	}
+	return entry.Object, err
+}
+
+// URI returns the absolute path.
+func (d *Disk) URI(path string) string { return filepath.Join(d.root, filepath.FromSlash(path)) }
+
+// Remote is false.
+func (*Disk) Remote() bool { return false }
+
+// open never leaves the root. It opens the root anew each time, so that the
+// folder may be replaced while we run.
+func (d *Disk) open(path string) (*os.File, error) {
+	root, err := os.OpenRoot(d.root)
+	if err != nil {
+		return nil, describe(d.root, err)
+	}
+	defer root.Close()
+	const flags = os.O_RDONLY | syscall.O_NONBLOCK // a named pipe must not hang us
+	file, err := root.OpenFile(cmp.Or(path, "."), flags, 0)
+	if _, isSystem := errors.AsType[syscall.Errno](err); err != nil && !isSystem {
+		// os.Root refuses every absolute link, even one that stays inside.
+		target, inside := d.resolve(path)
+		if !inside {
+			return nil, fault.Errorf(fault.Denied, "%s leads outside %s", path, d.root)
+		}
+		file, err = root.OpenFile(target, flags, 0)
+	}
+	return file, describe(d.URI(path), err)
+}
+
+// resolve returns the path without links, if that lies within the root.
+func (d *Disk) resolve(path string) (string, bool) {
+	root, rootErr := filepath.EvalSymlinks(d.root)
+	target, targetErr := filepath.EvalSymlinks(d.URI(path))
+	relative, err := filepath.Rel(root, target)
+	return relative, errors.Join(rootErr, targetErr, err) == nil && filepath.IsLocal(relative)
+}
+
+func describe(uri string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return errMissing(uri)
+	case errors.Is(err, fs.ErrPermission):
+		return fault.Errorf(fault.Denied, "%s: %w", uri, err)
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return fault.Errorf(fault.Exhausted, "%s: %w", uri, err)
+	}
+	return fault.Invalidf("%s: %w", uri, err)
+}
+
+// Stat describes the file or folder at a path.
+func (d *Disk) Stat(_ context.Context, path string) (Entry, error) {
+	file, err := d.open(path)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return Entry{}, describe(d.URI(path), err)
+	}
+	return d.entry(path, info), nil
+}
+
+func (d *Disk) entry(path string, info fs.FileInfo) Entry {
+	entry := Entry{Object: Object{Store: d, Path: path}, Modified: info.ModTime().UnixNano(), IsFolder: info.IsDir()}
+	switch {
+	case info.Mode().IsRegular():
+		entry.Size, entry.Version = info.Size(), versionOf(info)
+	case !entry.IsFolder:
+		entry.Refused = "not a regular file"
+	}
+	return entry
+}
+
+func versionOf(info fs.FileInfo) string {
+	version := strconv.AppendInt(make([]byte, 0, 32), info.ModTime().UnixNano(), 36)
+	return string(strconv.AppendUint(append(version, '-'), identity(info), 36))
+}
+
+// List returns what lies directly in a folder, in order of path.
+func (d *Disk) List(ctx context.Context, folder string) ([]Entry, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	file, err := d.open(folder)
+	if err != nil {
+		return nil, err
+	}
+	infos, err := file.Readdir(-1)
+	file.Close()
+	if err != nil {
+		return nil, describe(d.URI(folder), err)
+	}
+	entries := make([]Entry, len(infos))
+	for i, info := range infos {
+		if path := Join(folder, info.Name()); info.Mode()&fs.ModeSymlink != 0 {
+			entries[i] = d.follow(ctx, folder, path)
+		} else {
+			entries[i] = d.entry(path, info)
+		}
+	}
+	sortEntries(entries)
+	return entries, nil
+}
+
+func sortEntries(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// follow describes the target of a link in a folder.
+func (d *Disk) follow(ctx context.Context, folder, link string) Entry {
+	entry, err := d.Stat(ctx, link)
+	switch {
+	case err != nil:
+		return Entry{Object: Object{Store: d, Path: link}, Refused: "a link that is broken or leads outside " + d.root}
+	case entry.IsFolder && d.leadsBack(folder, link):
+		return Entry{Object: entry.Object, Refused: "a link to a folder above it"}
+	}
+	return entry
+}
+
+// leadsBack reports whether a link's target is one of the folders on the way to it.
+func (d *Disk) leadsBack(folder, link string) bool {
+	target, _ := d.resolve(link)
+	for ; ; folder = Join(folder, "..") {
+		if passed, _ := d.resolve(folder); passed == target {
+			return true
+		}
+		if folder == "" {
+			return false
+		}
+	}
+}
+
+// ReadAt reads a range, and then checks that nobody wrote the file meanwhile.
+func (d *Disk) ReadAt(_ context.Context, object Object, into []byte, offset int64) error {
+	handle, err := openFiles.acquire(object, d.openVersion)
+	if err != nil {
+		return err
+	}
+	defer openFiles.release(handle)
+	_, err = handle.file.ReadAt(into, offset)
+	if errors.Is(err, io.EOF) || !handle.unchanged() {
+		openFiles.forget(handle)
+		return errReplaced(object)
+	}
+	if err != nil {
+		return fault.Corruptf("%s: %w", object, err)
+	}
+	return nil
+}
+
+func (d *Disk) openVersion(object Object) (*os.File, fs.FileInfo, error) {
+	file, err := d.open(object.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, errRemoved(object)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		err = describe(object.String(), err)
+	case info.Size() != object.Size:
+		err = errSize(object, info.Size())
+	case object.Version != "" && object.Version != versionOf(info):
+		err = errReplaced(object)
+	default:
+		return file, info, nil
+	}
+	file.Close()
+	return nil, nil, err
+}

@@ -1,0 +1,98 @@
+// Package store reads and lists files, on disk and in object storage.
+//
+// A store is confined to one folder or bucket. Its paths are relative, with
+// slashes, and "" is its top.
+package store
+
+import (
+	"context"
+	"io/fs"
+	"path"
+
+	"flightd/internal/fault"
+)
+
+// Store holds objects. It is safe for concurrent use. An error for a missing
+// object or folder matches fs.ErrNotExist.
+type Store interface {
+	// URI spells a path in full.
+	URI(path string) string
+	// Remote reports whether every request costs a round trip, so that nearby
+	// ranges are worth merging and worth fetching ahead, many at once.
+	Remote() bool
+	// Stat describes the file or folder at a path.
+	Stat(ctx context.Context, path string) (Entry, error)
+	// List returns what lies directly in a folder, in order of path.
+	List(ctx context.Context, folder string) ([]Entry, error)
+	// ReadAt is Object.ReadAt, for a range that lies within the object.
+	ReadAt(ctx context.Context, object Object, into []byte, offset int64) error
+}
+
+// Object is one version of a file. It is comparable, and fit to be a cache's key.
+type Object struct {
+	Store Store
+	Path  string
+	Size  int64
+	// Version changes whenever the contents do. It is empty for a file that a
+	// table format promises never to change: then only the size is checked.
+	Version string
+}
+
+// Entry is a file or a folder in a listing. A folder has no size or version.
+type Entry struct {
+	Object
+	Modified int64 // nanoseconds since 1970
+	IsFolder bool
+	// Refused, unless empty, tells why the entry cannot be read.
+	Refused string
+}
+
+// Name returns the last part of the object's path.
+func (o Object) Name() string { return path.Base(o.Path) }
+
+// String returns the object's URI.
+func (o Object) String() string { return o.Store.URI(o.Path) }
+
+// Remote is Store.Remote.
+func (o Object) Remote() bool { return o.Store.Remote() }
+
+// ReadAt fills the buffer with this version's bytes from an offset. If the
+// version is gone the error is fault.Stale, and if the range passes the
+// object's end it is fault.Corrupt. Every error names the object.
+func (o Object) ReadAt(ctx context.Context, into []byte, offset int64) error {
+	if offset < 0 || offset > o.Size || int64(len(into)) > o.Size-offset {
+		return fault.Corruptf("%s: %d bytes at offset %d lie outside the file, which has %d", o, len(into), offset, o.Size)
+	}
+	if err := ctx.Err(); err != nil || len(into) == 0 {
+		return err
+	}
+	return o.Store.ReadAt(ctx, o, into, offset)
+}
+
+// Join joins the parts of a path, of which any may be empty.
+func Join(parts ...string) string {
+	if joined := path.Join(parts...); joined != "." {
+		return joined
+	}
+	return ""
+}
+
+func errReplaced(o Object) error {
+	return fault.Errorf(fault.Stale, "%s was replaced after the query was planned; run the query again", o)
+}
+
+func errRemoved(o Object) error {
+	if o.Version == "" {
+		return fault.Corruptf("%s is named by the table's metadata, and may have been vacuumed: %w", o, fs.ErrNotExist)
+	}
+	return fault.Errorf(fault.Stale, "%s was removed after the query was planned; run the query again: %w", o, fs.ErrNotExist)
+}
+
+func errSize(o Object, actual int64) error {
+	if o.Version == "" {
+		return fault.Corruptf("%s has %d bytes, but the table's metadata says %d", o, actual, o.Size)
+	}
+	return errReplaced(o)
+}
+
+func errMissing(uri string) error { return fault.Invalidf("%s: %w", uri, fs.ErrNotExist) }
