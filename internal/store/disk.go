@@ -8,9 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"flightd/internal/fault"
@@ -131,7 +129,7 @@ func versionOf(info fs.FileInfo) string {
 }
 
 // List returns what lies directly in a folder, in order of path.
-func (d *Disk) List(ctx context.Context, folder string) ([]Entry, error) {
+func (d *Disk) List(ctx context.Context, folder, after string) ([]Entry, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -144,20 +142,65 @@ func (d *Disk) List(ctx context.Context, folder string) ([]Entry, error) {
 	if err != nil {
 		return nil, describe(d.URI(folder), err)
 	}
-	entries := make([]Entry, len(infos))
-	for i, info := range infos {
+	entries := make([]Entry, 0, len(infos))
+	for _, info := range infos {
+		if info.Name() <= after {
+			continue
+		}
 		if path := Join(folder, info.Name()); info.Mode()&fs.ModeSymlink != 0 {
-			entries[i] = d.follow(ctx, folder, path)
+			entries = append(entries, d.follow(ctx, folder, path))
 		} else {
-			entries[i] = d.entry(path, info)
+			entries = append(entries, d.entry(path, info))
 		}
 	}
 	sortEntries(entries)
 	return entries, nil
 }
 
-func sortEntries(entries []Entry) {
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+// ListTree returns the files below a folder at any depth, in order of path.
+func (d *Disk) ListTree(ctx context.Context, folder string, skip func(name string) bool) ([]Entry, error) {
+	var files []Entry
+	for pending := []string{folder}; len(pending) > 0; pending = pending[1:] {
+		entries, err := d.List(ctx, pending[0], "")
+		if errors.Is(err, fs.ErrNotExist) && pending[0] != folder {
+			continue // removed since its parent was listed
+		} else if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if entry.IsFolder && !skip(entry.Name()) {
+				pending = append(pending, entry.Path)
+			} else {
+				files = append(files, entry)
+			}
+		}
+	}
+	sortEntries(files)
+	return files, nil
+}
+
+// Fetch returns the whole of a file.
+func (d *Disk) Fetch(ctx context.Context, path string) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	file, err := d.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, describe(d.URI(path), err)
+	case !info.Mode().IsRegular():
+		return nil, fault.Invalidf("%s is not a file", d.URI(path))
+	case info.Size() > MaxFetchBytes:
+		return nil, errTooLarge(d.URI(path), info.Size())
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, describe(d.URI(path), err)
 }
 
 // follow describes the target of a link in a folder.

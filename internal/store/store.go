@@ -8,9 +8,14 @@ import (
 	"context"
 	"io/fs"
 	"path"
+	"slices"
+	"strings"
 
 	"flightd/internal/fault"
 )
+
+// MaxFetchBytes is the size of the largest log entry or manifest.
+const MaxFetchBytes = 1 << 30
 
 // Store holds objects. It is safe for concurrent use. An error for a missing
 // object or folder matches fs.ErrNotExist.
@@ -22,8 +27,14 @@ type Store interface {
 	Remote() bool
 	// Stat describes the file or folder at a path.
 	Stat(ctx context.Context, path string) (Entry, error)
-	// List returns what lies directly in a folder, in order of path.
-	List(ctx context.Context, folder string) ([]Entry, error)
+	// List returns what lies directly in a folder, in order of path. It leaves
+	// out the names up to and including after.
+	List(ctx context.Context, folder, after string) ([]Entry, error)
+	// ListTree returns the files below a folder at any depth, in order of path.
+	// A folder whose name satisfies skip is returned in place of its contents.
+	ListTree(ctx context.Context, folder string, skip func(name string) bool) ([]Entry, error)
+	// Fetch returns the whole of a file of at most MaxFetchBytes.
+	Fetch(ctx context.Context, path string) ([]byte, error)
 	// ReadAt is Object.ReadAt, for a range that lies within the object.
 	ReadAt(ctx context.Context, object Object, into []byte, offset int64) error
 }
@@ -96,3 +107,11 @@ func errSize(o Object, actual int64) error {
 }
 
 func errMissing(uri string) error { return fault.Invalidf("%s: %w", uri, fs.ErrNotExist) }
+
+func errTooLarge(uri string, size int64) error {
+	return fault.Errorf(fault.Exhausted, "%s has %d bytes, past the limit of %d for a metadata file", uri, size, MaxFetchBytes)
+}
+
+func sortEntries(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"flightd/internal/fault"
+)
+
+const (
+	// maxRequests is how many requests to one bucket run at once.
+	maxRequests = 64
+	// maxAttempts in a row may fail without progress. The pauses between them
+	// double from firstBackoff, and add up to about three seconds.
+	maxAttempts  = 8
+	firstBackoff = 25 * time.Millisecond
+	// stallTimeout ends an attempt in which nothing arrives for so long.
+	stallTimeout = 30 * time.Second
+)
+
+// attempt is one try of a request. It calls progress when something has arrived
+// that the next try need not ask for again.
+type attempt func(ctx context.Context, progress func()) error
+
+// request runs try until it succeeds, fails for good, or has failed too often.
+func (b *Bucket) request(ctx context.Context, path string, try attempt) error {
+	if err := b.checkCredentials(path); err != nil {
+		return err
+	}
+	for failures := 0; ; {
+		progressed, err := b.tryOnce(ctx, try)
+		if progressed {
+			failures = 0
+		}
+		switch failures++; {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil:
+			return nil
+		case !isTransient(err):
+			return b.explain(path, err)
+		case failures == maxAttempts:
+			return fault.Errorf(fault.Stale, "%s: the S3 service failed %d times, last with: %w", b.URI(path), failures, err)
+		}
+		pause := firstBackoff << (failures - 1)
+		select {
+		case <-time.After(pause/2 + rand.N(pause)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (b *Bucket) tryOnce(ctx context.Context, try attempt) (progressed bool, err error) {
+	select {
+	case b.slots <- struct{}{}:
+		defer func() { <-b.slots }()
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stall := time.AfterFunc(stallTimeout, cancel)
+	defer stall.Stop()
+	err = try(ctx, func() {
+		progressed = true
+		stall.Reset(stallTimeout)
+	})
+	return progressed, err
+}
+
+// checkCredentials keeps a failed lookup from passing as anonymous access.
+func (b *Bucket) checkCredentials(path string) error {
+	if b.anonymous {
+		return nil
+	}
+	if found, err := b.credentials.GetWithContext(b.client.CredContext()); err != nil || found.AccessKeyID == "" {
+		return fault.Errorf(fault.Denied, "%s: no S3 credentials were found; set access_key_id and secret_access_key, "+
+			"AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or anonymous for a public bucket", b.URI(path))
+	}
+	return nil
+}
+
+// isTransient is true of throttling, server errors and broken connections.
+func isTransient(err error) bool {
+	if _, isOurs := errors.AsType[*fault.Error](err); isOurs {
+		return false
+	}
+	reply, isReply := errors.AsType[minio.ErrorResponse](err)
+	return !isReply || reply.StatusCode >= http.StatusInternalServerError || reply.Code == "RequestTimeout" ||
+		reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusRequestTimeout
+}
+
+func (b *Bucket) explain(path string, err error) error {
+	reply, isReply := errors.AsType[minio.ErrorResponse](err)
+	switch {
+	case !isReply:
+		return err
+	case reply.Code == minio.NoSuchBucket:
+		return fault.Invalidf("%s: the bucket %q does not exist", b.URI(path), b.name)
+	case reply.StatusCode == http.StatusNotFound:
+		return errMissing(b.URI(path))
+	case reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized:
+		return fault.Errorf(fault.Denied, "%s: S3 refused the credentials: %s: %w", b.URI(path), reply.Code, err)
+	}
+	return fault.Invalidf("%s: S3 answered %s: %w", b.URI(path), reply.Code, err)
+}
+
+// fill reads until the buffer is full, and returns the part that is not.
+func fill(buffer []byte, body io.Reader, progress func()) ([]byte, error) {
+	for len(buffer) > 0 {
+		n, err := body.Read(buffer)
+		if buffer = buffer[n:]; n > 0 {
+			progress()
+		}
+		if err != nil && len(buffer) > 0 {
+			return buffer, err
+		}
+	}
+	return nil, nil
+}
