@@ -1,0 +1,240 @@
+package vector
+
+import (
+	"unsafe"
+
+	"flightd/internal/memory"
+)
+
+func (c *packedColumn) appendStrings(v *Vector) error {
+	if v.Form == Constant && v.IsNull(0) {
+		return c.appendNullStrings(v.Len)
+	}
+	if v.Form == Dictionary {
+		if dictionary := c.dictionaries.find(c.account, v); dictionary != nil {
+			return c.appendCodes(v, dictionary)
+		}
+	}
+	v = v.Flatten(&c.flat)
+	if err := c.appendValidity(v.Valid, v.Len); err != nil {
+		return err
+	}
+	start, offsets, err := c.extendOffsets(v.Len)
+	if err != nil {
+		return err
+	}
+	views, rows := Values[View](v), Rows(v.Len)
+	if v.Valid != nil {
+		c.picked = v.Valid.AppendRows(c.picked[:0], v.Len)
+		rows = c.picked
+	}
+	dst, err := c.extendStrings(start, sumViewLengths(offsets, start, views, v.Valid))
+	if err == nil {
+		copyViews(dst, views, v.Buffers, rows)
+	}
+	return err
+}
+
+func (c *packedColumn) extendStrings(start, end int) ([]byte, error) {
+	if err := checkOffset(end); err != nil {
+		return nil, err
+	}
+	return c.values.extend(c.account, end-start)
+}
+
+func (c *packedColumn) appendNullStrings(n int) error {
+	c.bits = Resized(c.bits, Words(n))
+	clear(c.bits)
+	end, offsets, err := c.extendOffsets(n)
+	if err != nil {
+		return err
+	}
+	for i := range offsets {
+		offsets[i] = int32(end)
+	}
+	return c.appendValidity(c.bits, n)
+}
+
+func sumViewLengths(offsets []int32, end int, views []View, valid Bitmap) int {
+	offsets = offsets[:len(views)]
+	if valid == nil {
+		for row := range views {
+			end += int(views[row].Len)
+			offsets[row] = int32(end)
+		}
+		return end
+	}
+	for row := range views {
+		end += int(views[row].Len) & -int(valid[row>>6]>>(uint(row)&63)&1)
+		offsets[row] = int32(end)
+	}
+	return end
+}
+
+// copyViews copies the strings of some rows to dst, which has slack behind it.
+func copyViews(dst []byte, views []View, buffers [][]byte, rows []int32) {
+	dst = dst[:cap(dst)]
+	at := uint32(0)
+	for _, row := range rows {
+		view := &views[row]
+		if view.Len <= MaxInline {
+			*(*[MaxInline]byte)(dst[at:]) = *view.inline()
+		} else if src := buffers[view.Buffer][view.Offset:]; view.Len <= 32 && len(src) >= 32 {
+			copy32(unsafe.Pointer((*[32]byte)(dst[at:])), unsafe.Pointer(&src[0]))
+		} else {
+			copy(dst[at:], src[:view.Len])
+		}
+		at += view.Len
+	}
+}
+
+// copy32 is two vector moves, where copy would be a call.
+func copy32(dst, src unsafe.Pointer) {
+	*(*[16]byte)(dst) = *(*[16]byte)(src)
+	*(*[16]byte)(unsafe.Add(dst, 16)) = *(*[16]byte)(unsafe.Add(src, 16))
+}
+
+func (c *packedColumn) appendUUIDs(v *Vector) error {
+	end, offsets, err := c.extendOffsets(v.Len)
+	if err != nil {
+		return err
+	}
+	for row := range offsets {
+		if !v.IsNull(row) {
+			const textLength = 36
+			dst, err := c.extendStrings(end, end+textLength)
+			if err != nil {
+				return err
+			}
+			end += len(appendUUID(dst[:0], v.Bytes(row)))
+		}
+		offsets[row] = int32(end)
+	}
+	return nil
+}
+
+func (c *packedColumn) appendCodes(v *Vector, dictionary *packedDictionary) error {
+	var valid Bitmap
+	if v.Dict.Valid != nil {
+		c.bits = Resized(c.bits, Words(v.Len))
+		valid = c.bits
+		gatherBits(valid, v.Dict.Valid, Reinterpret[int32](v.Codes))
+	}
+	if err := c.appendValidity(valid, v.Len); err != nil {
+		return err
+	}
+	start, offsets, err := c.extendOffsets(v.Len)
+	if err != nil {
+		return err
+	}
+	end := dictionary.sumLengths(offsets, start, v.Codes)
+	dst, err := c.extendStrings(start, end)
+	if err == nil && end > start {
+		dictionary.copyTo(dst, v.Codes)
+	}
+	return err
+}
+
+// packedDictionary is a dictionary's strings end to end, with slack behind
+// them, so that a row is copied without asking whether it is short or NULL.
+type packedDictionary struct {
+	id      uint64
+	rows    int // met so far; packing pays once they rival the entries
+	entries []Span
+	text    []byte
+}
+
+func (d *packedDictionary) sumLengths(offsets []int32, end int, codes []uint32) int {
+	offsets, entries := offsets[:len(codes)], d.entries
+	for row, code := range codes {
+		end += int(entries[code].Len)
+		offsets[row] = int32(end)
+	}
+	return end
+}
+
+// copyTo needs a dst as long as sumLengths said, with slack behind it.
+func (d *packedDictionary) copyTo(dst []byte, codes []uint32) {
+	to, text, entries := unsafe.Pointer(&dst[0]), unsafe.Pointer(&d.text[0]), d.entries
+	for _, code := range codes {
+		entry := entries[code]
+		from := unsafe.Add(text, entry.Offset)
+		copy32(to, from)
+		for done := int32(32); done < entry.Len; done += 32 {
+			copy32(unsafe.Add(to, done), unsafe.Add(from, done))
+		}
+		to = unsafe.Add(to, entry.Len)
+	}
+}
+
+// largestPackedDictionary bounds the copy; writers stop a dictionary at 1 MiB.
+const largestPackedDictionary = 4 << 20
+
+func (d *packedDictionary) pack(account *memory.Account, dict *Vector) {
+	views, size := Values[View](dict), 0
+	for row := range views {
+		if !dict.IsNull(row) {
+			size += int(views[row].Len)
+		}
+	}
+	var err error
+	if size <= largestPackedDictionary {
+		d.text, err = memory.Make[byte](account, size+slack)
+	}
+	if d.text == nil || err != nil {
+		d.rows = -1 << 62 // the general path needs no memory
+		return
+	}
+	d.entries = Resized(d.entries, dict.Len)
+	at := 0
+	for row := range views {
+		n := 0
+		if !dict.IsNull(row) {
+			n = copy(d.text[at:], views[row].Bytes(dict.Buffers))
+		}
+		d.entries[row] = Span{int32(at), int32(n)}
+		at += n
+	}
+}
+
+// dictionaryCache is shared by a packer's columns, since the keys of one map
+// share a dictionary.
+type dictionaryCache struct {
+	slots [16]packedDictionary
+	next  int
+}
+
+// find returns v's dictionary packed, or nil if that does not pay yet.
+func (c *dictionaryCache) find(account *memory.Account, v *Vector) *packedDictionary {
+	if v.Dict.ID == 0 {
+		return nil
+	}
+	d := c.slot(account, v.Dict.ID)
+	if d.rows += v.Len; d.text == nil && d.rows >= v.Dict.Len {
+		d.pack(account, v.Dict)
+	}
+	if d.text == nil {
+		return nil
+	}
+	return d
+}
+
+func (c *dictionaryCache) slot(account *memory.Account, id uint64) *packedDictionary {
+	for i := range c.slots {
+		if c.slots[i].id == id {
+			return &c.slots[i]
+		}
+	}
+	d := &c.slots[c.next]
+	c.next = (c.next + 1) % len(c.slots)
+	memory.Free(account, d.text)
+	d.id, d.rows, d.text = id, 0, nil
+	return d
+}
+
+func (c *dictionaryCache) close(account *memory.Account) {
+	for i := range c.slots {
+		memory.Free(account, c.slots[i].text)
+		c.slots[i] = packedDictionary{}
+	}
+}
