@@ -1,0 +1,198 @@
+package packed
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"flightd/internal/fault"
+	"flightd/internal/memory"
+)
+
+var errRuns = fault.Corruptf("the run-length encoded levels or codes of a page are damaged")
+
+// Mask is a bit for each slot of a page, indexed to count and to find the set ones.
+type Mask struct {
+	Count int // of set bits
+	// Both are empty if no bit is set, and else go on past the last slot.
+	words []uint64
+	ranks []int32 // the set bits before each word
+}
+
+// Free gives the mask's buffers back.
+func (m *Mask) Free(account *memory.Account) {
+	memory.Free(account, m.words)
+	memory.Free(account, m.ranks)
+	*m = Mask{}
+}
+
+// DecodeBelow marks those of n encoded levels that are less than limit. For
+// repetition levels those begin a row or an element; for definition levels they
+// are NULL. The width is at most 8.
+func (m *Mask) DecodeBelow(account *memory.Account, data []byte, width uint, n, limit int) (err error) {
+	m.Count, m.words, m.ranks = 0, m.words[:0], m.ranks[:0]
+	if header, size := binary.Uvarint(data); n == 0 || size > 0 && size < len(data) &&
+		header&1 == 0 && header>>1 >= uint64(n) && int(data[size]) >= limit {
+		return nil
+	}
+	if m.words, err = memory.Grow(account, m.words, n>>6+3); err != nil {
+		return err
+	}
+	if m.ranks, err = memory.Grow(account, m.ranks, len(m.words)); err != nil {
+		return err
+	}
+	clear(m.words)
+	if !markBelow(m.words, data, width, uint(n), uint64(limit)) {
+		return errRuns
+	}
+	m.words[n>>6] &= 1<<(n&63) - 1
+	clear(m.words[n>>6+1:])
+	count := 0
+	for i, word := range m.words {
+		m.ranks[i] = int32(count)
+		count += bits.OnesCount64(word)
+	}
+	m.Count = count
+	return nil
+}
+
+// markBelow may set up to 63 bits past the first n.
+func markBelow(words []uint64, data []byte, width, n uint, limit uint64) bool {
+	end, padded := uint(len(data)), data[:len(data)+Padding]
+	for slot, at := uint(0), uint(0); slot < n; {
+		if at >= end {
+			return false
+		}
+		header := uint64(padded[at])
+		if at++; header >= 0x80 {
+			var size int
+			if header, size = binary.Uvarint(data[at-1:]); size <= 0 || header>>40 != 0 {
+				return false
+			}
+			at += uint(size) - 1
+		}
+		count := uint(header >> 1)
+		switch {
+		case header&1 == 0:
+			if at >= end {
+				return false
+			}
+			if uint64(padded[at]) < limit {
+				setRange(words, slot, min(count, n-slot))
+			}
+			slot, at = slot+count, at+1
+		case width == 1 && count <= 7 && at+count <= end:
+			// The rows of a map are mostly told apart by runs this short.
+			orBits(words, slot, ^binary.LittleEndian.Uint64(padded[at:])&(1<<(8*count&63)-1))
+			slot, at = slot+8*count, at+count
+		default:
+			used := min(8*count, n-slot)
+			if at+(used*width+7)/8 > end {
+				return false
+			}
+			markPacked(words, slot, padded[at:], width, used, limit)
+			slot, at = slot+8*count, at+count*width
+		}
+	}
+	return true
+}
+
+func markPacked(words []uint64, slot uint, data []byte, width, n uint, limit uint64) {
+	step := 56 / width
+	for i := uint(0); i < n; i += step {
+		levels, count := load(data, i*width), min(step, n-i)
+		var below uint64
+		switch width {
+		case 1:
+			below = ^levels
+		case 2:
+			below = pairsBelow(levels, limit)
+		default:
+			for k := range count {
+				below |= (levels&(1<<width-1) - limit) >> 63 << k
+				levels >>= width
+			}
+		}
+		orBits(words, slot+i, below&(1<<count-1))
+	}
+}
+
+// pairsBelow compares 32 levels of two bits with a limit from 1 to 3.
+func pairsBelow(levels, limit uint64) uint64 {
+	x := ^[4]uint64{1: levels | levels>>1, 2: levels >> 1, 3: levels & (levels >> 1)}[limit&3] & 0x5555555555555555
+	x = (x | x>>1) & 0x3333333333333333
+	x = (x | x>>2) & 0x0f0f0f0f0f0f0f0f
+	x = (x | x>>4) & 0x00ff00ff00ff00ff
+	x = (x | x>>8) & 0x0000ffff0000ffff
+	return (x | x>>16) & 0xffffffff
+}
+
+// Get returns the bit of a slot.
+func (m *Mask) Get(slot int) bool { return m.Count > 0 && m.words[slot>>6]>>(slot&63)&1 != 0 }
+
+// Rank counts the set bits before a slot, which may be the one after the last.
+func (m *Mask) Rank(slot int32) int32 {
+	if m.Count == 0 {
+		return 0
+	}
+	return m.ranks[slot>>6] + int32(bits.OnesCount64(m.words[slot>>6]&(1<<(slot&63)-1)))
+}
+
+// Word returns the bits of the 64 slots from the given one on.
+func (m *Mask) Word(slot int) uint64 {
+	if m.Count == 0 {
+		return 0
+	}
+	pair := m.words[slot>>6:][:2]
+	return pair[0]>>(slot&63) | pair[1]<<1<<(63-slot&63)
+}
+
+// Select finds the set bits whose ranks are ranks[i]+shift, which ascend and
+// are below Count, and stores each one's slot plus base.
+func (m *Mask) Select(slots, ranks []int32, shift, base int32) {
+	slots = slots[:len(ranks)]
+	// word holds the bits of word number w from the one of rank next on, and
+	// end is the rank after its last.
+	var w int
+	var word uint64
+	var next, end int32
+	for i, rank := range ranks {
+		if rank += shift; rank >= end {
+			w = m.wordOf(rank, w)
+			word, next, end = m.words[w], m.ranks[w], m.ranks[w+1]
+		}
+		for ; next < rank; next++ {
+			word &= word - 1
+		}
+		slots[i] = base + int32(w<<6+bits.TrailingZeros64(word))
+	}
+}
+
+// wordOf returns the word, from number w on, that holds the bit of a rank.
+func (m *Mask) wordOf(rank int32, w int) int {
+	const nearby = 8
+	for range nearby {
+		if m.ranks[w+1] > rank {
+			return w
+		}
+		w++
+	}
+	after, _ := slices.BinarySearch(m.ranks[w:], rank+1)
+	return w + after - 1
+}
+
+// SpreadOver takes marks for the unset slots from first to end, and gives
+// slots a bit for each of those slots, which is off where the mask's is on.
+func (m *Mask) SpreadOver(slots, marks []uint64, first, end int) {
+	from := uint(0)
+	for i := 0; first < end; i, first = i+1, first+64 {
+		pair := marks[from>>6:][:2]
+		word, holes := pair[0]>>(from&63)|pair[1]<<1<<(63-from&63), m.Word(first)
+		from += uint(64 - bits.OnesCount64(holes))
+		for ; holes != 0 && word != 0; holes &= holes - 1 {
+			below := holes&-holes - 1
+			word = word&below | word&^below<<1
+		}
+		slots[i] = word
+	}
+}
