@@ -1,0 +1,34 @@
+package kernel
+
+import "flightd/internal/vector"
+
+// Elements lists the elements of a vector's lists or maps. A vector's children
+// may hold others too, which no function may be shown.
+type Elements struct {
+	Rows   []int32       // in the children
+	Owners []int32       // the row that each belongs to
+	Spans  []vector.Span // of each row, in Rows; empty for NULL
+}
+
+// List fills e from a flat vector.
+func (e *Elements) List(v *vector.Vector) error {
+	e.Spans = vector.Resized(e.Spans, v.Len)
+	spans, total := vector.Values[vector.Span](v), 0
+	for i, span := range spans {
+		if v.Valid != nil && !v.Valid.Get(i) {
+			span.Len = 0
+		}
+		e.Spans[i] = vector.Span{Offset: int32(total), Len: span.Len}
+		total += int(span.Len)
+	}
+	if total > max(MaxElements, v.Children[0].Len) {
+		return TooLarge("a function of lists")
+	}
+	e.Rows, e.Owners = vector.Resized(e.Rows, total), vector.Resized(e.Owners, total)
+	for i, span := range e.Spans {
+		for j := range span.Len {
+			e.Rows[span.Offset+j], e.Owners[span.Offset+j] = spans[i].Offset+j, int32(i)
+		}
+	}
+	return nil
+}
