@@ -1,0 +1,104 @@
+package sql
+
+import (
+	"github.com/sqlc-dev/darkwing/ast"
+
+	"flightd/internal/fault"
+	"flightd/internal/plan"
+	"flightd/internal/sql/syntax"
+)
+
+func (s scope) subquery(e *ast.SubqueryExpression) (plan.Expr, error) {
+	if list, ok := quantifiedList(e); ok && e.ComparisonType == ast.CompareEqual {
+		args, err := s.exprs([]ast.Expr{e.Child, list})
+		if err != nil {
+			return nil, err
+		}
+		return s.inList(args[0], args[1])
+	}
+	if len(s.params) > 0 {
+		return nil, fault.Unsupportedf("a subquery inside a lambda")
+	}
+	if s.block != nil && len(s.block.groupedSubqueries) > 0 {
+		if grouped := s.block.groupedSubqueries[syntax.Text(e)]; grouped != nil {
+			return grouped, nil
+		}
+	}
+	bound, err := s.newSubquery(e)
+	if err == nil && s.clause == groupClause && s.star == nil {
+		s.block.groupedSubqueries[syntax.Text(e)] = bound
+	}
+	return bound, err
+}
+
+// quantifiedList returns the list of x = ANY(list), which parses as ANY(SELECT unnest(list)).
+func quantifiedList(e *ast.SubqueryExpression) (ast.Expr, bool) {
+	query, ok := e.Subquery.Node.(*ast.SelectNode)
+	if !ok || e.SubqueryType != ast.SubqueryAny || query.Pos() >= 0 {
+		return nil, false
+	}
+	if args, ok := syntax.Call(query.SelectList[0], "unnest"); ok && len(args) == 1 {
+		return args[0], true
+	}
+	return nil, false
+}
+
+func (s scope) newSubquery(e *ast.SubqueryExpression) (plan.Expr, error) {
+	s.hasSubquery = true
+	query, err := s.nested().query(e.Subquery.Node)
+	if err != nil {
+		return nil, err
+	}
+	switch e.SubqueryType {
+	case ast.SubqueryExists:
+		return &plan.Subquery{Kind: plan.Exists, Plan: query.Node}, nil
+	case ast.SubqueryScalar:
+		if len(query.Columns) != 1 {
+			return nil, fault.Invalidf("the subquery returns %d columns, and must return one", len(query.Columns))
+		}
+		return &plan.Subquery{Kind: plan.Scalar, Plan: query.Node, Value: query.Columns[0]}, nil
+	}
+	trees := []ast.Expr{e.Child}
+	if len(query.Columns) > 1 {
+		trees = syntax.Row(e.Child)
+	}
+	if len(trees) != len(query.Columns) {
+		return nil, fault.Invalidf("the subquery returns %d columns, and is compared with %d values", len(query.Columns), len(trees))
+	}
+	values, err := s.exprs(trees)
+	if err != nil {
+		return nil, err
+	}
+	var b builder
+	test := b.compareRows(e.ComparisonType, values, asExprs(query.Columns))
+	return b.done(&plan.Subquery{Kind: plan.Any, Plan: query.Node, Value: test})
+}
+
+// unshareSubqueries copies each subquery that stands in a second place, as
+// BETWEEN and NULLIF make it do. Rules change a subquery's plan in place.
+func unshareSubqueries(root plan.Node, seen map[*plan.Subquery]bool) {
+	var unshare func(plan.Expr) plan.Expr
+	unshare = func(e plan.Expr) plan.Expr {
+		subquery, ok := e.(*plan.Subquery)
+		if !ok {
+			return plan.MapParts(e, unshare)
+		}
+		if seen[subquery] {
+			holder := &plan.Filter{Input: plan.OneRow(), Condition: subquery}
+			return plan.Clone(plan.Relation{Node: holder}).Node.(*plan.Filter).Condition
+		}
+		seen[subquery] = true
+		unshareSubqueries(subquery.Plan, seen)
+		subquery.Value = unshare(subquery.Value)
+		return subquery
+	}
+	rewriteExprs(root, unshare)
+}
+
+func rewriteExprs(root plan.Node, rewrite func(plan.Expr) plan.Expr) {
+	plan.Walk(root, func(n plan.Node) {
+		for _, slot := range n.Exprs() {
+			*slot = rewrite(*slot)
+		}
+	})
+}

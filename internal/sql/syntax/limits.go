@@ -1,0 +1,126 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/sqlc-dev/darkwing/lexer"
+	"github.com/sqlc-dev/darkwing/token"
+
+	"flightd/internal/fault"
+)
+
+// The limits of a statement. The parser recurses before it checks its own, and
+// a stack overflow would end the process.
+const (
+	MaxBytes   = 4 << 20
+	MaxTokens  = 400_000
+	MaxNesting = 200
+
+	maxOperatorDepth = 1000 // the parser's own
+)
+
+func checkLimits(text string) error {
+	if len(text) > MaxBytes {
+		return fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
+	}
+	tokens, err := lexer.Tokenize(text)
+	if err != nil {
+		return nil //nolint:nilerr // The parser stops at the same error, and tells its place.
+	}
+	if len(tokens) > MaxTokens {
+		return fault.Errorf(fault.Exhausted, "the SQL text has %d tokens, and the limit is %d", len(tokens), MaxTokens)
+	}
+	g := gauge{levels: []level{{}}}
+	previous := ""
+	for i, t := range tokens {
+		next := ""
+		if i+1 < len(tokens) {
+			next = word(tokens[i+1])
+		}
+		g.advance(previous, t, next)
+		if g.depth+g.operators > MaxNesting {
+			return fault.Errorf(fault.Exhausted, "%s: the SQL text is nested more than %d deep", Place(text, t.Span.Start), MaxNesting)
+		}
+		previous = word(t)
+	}
+	return nil
+}
+
+func word(t token.Token) string {
+	if t.Kind == token.String {
+		return "'"
+	}
+	return strings.ToLower(t.Text)
+}
+
+// gauge follows how deep the parser could be at each token. It may only overestimate.
+type gauge struct {
+	levels []level
+	depth  int
+	// operators counts the latest operators in a row, since each may be a prefix.
+	operators int
+}
+
+// level is the inside of one bracket or CASE.
+type level struct {
+	isCase bool
+	// prefixes counts the constructs that recurse without a bracket, and joins
+	// those that wait for their ON or USING.
+	prefixes, joins int
+}
+
+func (g *gauge) advance(previous string, t token.Token, next string) {
+	current, top := word(t), &g.levels[len(g.levels)-1]
+	g.operators++
+	if t.Kind != token.Operator || strings.ContainsAny(current, "()[]{},") {
+		g.operators = 0
+	}
+	// After these a keyword may be a name, and so closes nothing.
+	isName := previous == "." || previous == "$" || previous == "as"
+	switch {
+	case current == "(" || current == "[" || current == "{" || current == "case":
+		g.levels = append(g.levels, level{isCase: current == "case"})
+		g.depth++
+	case current == ")" || current == "]" || current == "}":
+		for g.pop().isCase {
+		}
+	case current == "end" && top.isCase && !isName:
+		g.pop()
+	case current == "join" && previous != "cross":
+		top.joins++
+		g.depth++
+	case (current == "on" || current == "using" && next == "(") && top.joins > 0 && !isName:
+		top.joins--
+		g.depth--
+	case recurses(previous, current, next):
+		top.prefixes++
+		g.depth++
+	}
+}
+
+func (g *gauge) pop() level {
+	if len(g.levels) == 1 {
+		return level{}
+	}
+	top := g.levels[len(g.levels)-1]
+	g.levels = g.levels[:len(g.levels)-1]
+	g.depth -= 1 + top.prefixes + top.joins
+	return top
+}
+
+// recurses reports whether the grammar may call itself after a word.
+func recurses(previous, current, next string) bool {
+	switch current {
+	case "explain", "prepare", "create", "setof":
+		return true
+	case "lambda":
+		return next != "," && next != ")"
+	case "describe", "desc", "show", "summarize":
+		return next != "," && next != ")" && next != "nulls"
+	case "not":
+		return strings.ContainsAny(previous, "=<>")
+	case "replace":
+		return next != "("
+	}
+	return false
+}

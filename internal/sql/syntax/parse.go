@@ -1,0 +1,108 @@
+// Package syntax turns SQL text into a tree within stated limits, and a tree
+// back into the text by which DuckDB names a result column.
+package syntax
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sqlc-dev/darkwing/ast"
+	"github.com/sqlc-dev/darkwing/lexer"
+	"github.com/sqlc-dev/darkwing/parser"
+
+	"flightd/internal/fault"
+)
+
+// Parse returns the one statement in text.
+func Parse(text string) (_ ast.Stmt, err error) {
+	defer fault.Recover(&err)
+	if err := checkLimits(text); err != nil {
+		return nil, err
+	}
+	statements, err := parser.Parse(context.Background(), strings.NewReader(text))
+	switch {
+	case err != nil:
+		return nil, syntaxError(text, err)
+	case len(statements) == 0:
+		return nil, fault.Invalidf("the SQL text holds no statement")
+	case len(statements) > 1:
+		return nil, fault.Unsupportedf("several statements in one request; send the %d one by one", len(statements))
+	}
+	return statements[0], nil
+}
+
+func syntaxError(text string, err error) error {
+	cause, ok := errors.AsType[*parser.Error](err)
+	switch {
+	case !ok:
+		return fault.Invalidf("syntax error: %v", err)
+	case strings.HasPrefix(cause.Msg, "Max expression depth"):
+		return fault.Errorf(fault.Exhausted, "an expression is more than %d operators deep", maxOperatorDepth)
+	case cause.Offset < 0:
+		return fault.Invalidf("%s", Shorten(cause.Msg))
+	}
+	return fault.Invalidf("%s: %s", Place(text, cause.Offset), Shorten(cause.Msg))
+}
+
+// Place spells a byte offset as a line and a column, both from 1.
+func Place(text string, offset int) string {
+	before := text[:min(offset, len(text))]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1)
+}
+
+// Shorten cuts text that is too long to quote in a message.
+func Shorten(text string) string {
+	const longest = 200
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "..."
+}
+
+// Find returns the parts of e that satisfy test, outermost first. It enters
+// neither the parts that it returns nor the query of a subquery.
+func Find(e ast.Node, test func(ast.Node) bool) []ast.Node {
+	var found []ast.Node
+	seen := map[ast.Node]bool{} // CASE x WHEN shares x among its branches
+	var visit func(ast.Node)
+	visit = func(n ast.Node) {
+		if test(n) {
+			found = append(found, n)
+			return
+		}
+		if _, isQuery := n.(*ast.SelectStatement); isQuery {
+			return
+		}
+		children := n.Children()
+		if len(children) == 0 || seen[n] {
+			return
+		}
+		seen[n] = true
+		for _, child := range children {
+			visit(child)
+		}
+	}
+	visit(e)
+	return found
+}
+
+// Command names the statement that text starts with, such as CREATE TEMP TABLE.
+func Command(text string) string {
+	tokens, _ := lexer.Tokenize(text) // Parse has accepted it.
+	var words []string
+	for _, t := range tokens {
+		words = append(words, strings.ToUpper(t.Text))
+		switch word(t) {
+		case "create", "drop", "alter", "or", "replace", "local", "global", "temp", "temporary", "unique", "materialized", "force":
+		case "with":
+			return "WITH ... INSERT, UPDATE, DELETE and MERGE"
+		default:
+			return strings.Join(words, " ")
+		}
+	}
+	return strings.Join(words, " ")
+}

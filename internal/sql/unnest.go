@@ -1,0 +1,162 @@
+package sql
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/sqlc-dev/darkwing/ast"
+
+	"flightd/internal/fault"
+	"flightd/internal/function"
+	"flightd/internal/plan"
+	"flightd/internal/vector"
+)
+
+// unnests is the part of a block that makes its Unnest nodes. The lists of one
+// level advance together; a recursive UNNEST adds levels before the last.
+type unnests struct {
+	levels   []*plan.Unnest // the last to run comes first
+	elements exprTable[*plan.Column]
+}
+
+func isUnnest(e *ast.FunctionExpression) bool {
+	return e.FunctionName == "unnest" || e.FunctionName == "unlist"
+}
+
+func (u *unnests) addUnnest(list plan.Expr, level int) *plan.Column {
+	for len(u.levels) <= level {
+		u.levels = append(u.levels, &plan.Unnest{})
+	}
+	return u.elements.intern(func() *plan.Column {
+		element := plan.NewColumn("unnest", list.Type().Element())
+		u.levels[level].Lists = append(u.levels[level].Lists, plan.Assignment{Column: element, Expr: list})
+		return element
+	}, strconv.Itoa(level), list)
+}
+
+// takeUnnests returns the nodes collected so far, in the order in which they run.
+func (u *unnests) takeUnnests() []*plan.Unnest {
+	levels := slices.DeleteFunc(u.levels, func(level *plan.Unnest) bool { return len(level.Lists) == 0 })
+	slices.Reverse(levels)
+	u.levels = nil
+	return levels
+}
+
+func (u *unnests) unnestsUse(columns plan.ColumnSet) bool {
+	for _, level := range u.levels {
+		for _, list := range level.Lists {
+			if plan.Uses(list.Expr).Meets(columns) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unnestFirst makes the unnests so far a part of the FROM clause, so that they can be grouped.
+func (b *block) unnestFirst() {
+	for _, unnest := range b.takeUnnests() {
+		unnest.Input, b.from.node = b.from.node, unnest
+		for _, list := range unnest.Lists {
+			b.from.columns[list.Column] = true
+		}
+	}
+}
+
+// asList returns a map as its entries, and an untyped NULL as a list.
+func asList(value plan.Expr) (plan.Expr, error) {
+	switch value.Type().Kind {
+	case vector.KindList:
+		return value, nil
+	case vector.KindMap:
+		return function.Bind(plan.FuncMapEntries, value)
+	case vector.KindNull:
+		if isUntyped(value) {
+			return function.Cast(value, vector.ListOf(vector.Text), false)
+		}
+		return function.Cast(value, vector.ListOf(vector.Null), false)
+	}
+	return nil, fault.Invalidf("UNNEST takes a list or a map, not %s", value.Type())
+}
+
+// unnest binds UNNEST in an expression. It returns the element, and how many
+// levels of structs in it are to become columns.
+func (s scope) unnest(e *ast.FunctionExpression) (value plan.Expr, structLevels int, err error) {
+	if !s.clause.unnests || len(s.params) > 0 {
+		return nil, 0, fault.Invalidf("UNNEST cannot stand in %s; use it in FROM, or with recursive := true", s.clause.name)
+	}
+	trees := arguments(e)
+	if len(trees) == 0 {
+		return nil, 0, fault.Invalidf("UNNEST takes one argument")
+	}
+	depth, err := s.unnestDepth(trees[1:])
+	if err != nil {
+		return nil, 0, err
+	}
+	s.clause.unnests, s.clause.name = false, "another UNNEST"
+	if value, err = s.expr(trees[0]); err != nil || value.Type().Kind == vector.KindStruct {
+		return value, depth, err
+	}
+	if value, err = asList(value); err != nil {
+		return nil, 0, err
+	}
+	lists := 0
+	for t := value.Type(); t.Kind == vector.KindList && lists < depth; t = t.Element() {
+		lists++
+	}
+	for level := lists - 1; level >= 0; level-- {
+		value = s.block.addUnnest(value, level)
+	}
+	return value, depth - lists, nil
+}
+
+func (s scope) unnestDepth(options []ast.Expr) (int, error) {
+	depth, limited := 1, false
+	for _, option := range options {
+		value, _, err := s.constant("an option of UNNEST", option, vector.Int64)
+		switch name := fold(option.GetAlias()); {
+		case err != nil:
+			return 0, err
+		case name == "max_depth" && value.Int > 0:
+			depth, limited = int(value.Int), true
+		case name != "recursive":
+			return 0, fault.Invalidf("UNNEST takes one value, and the options recursive and max_depth, which is 1 or more")
+		case value.Int != 0 && !limited:
+			depth = math.MaxInt32
+		}
+	}
+	return depth, nil
+}
+
+func (s scope) singleUnnest(e *ast.FunctionExpression) (plan.Expr, error) {
+	value, structLevels, err := s.unnest(e)
+	if err == nil && structLevels > 0 && value.Type().Kind == vector.KindStruct {
+		return nil, fault.Invalidf("UNNEST of a struct makes several columns, so it must be a whole item of the select list")
+	}
+	return value, err
+}
+
+// subscripts binds generate_subscripts(list, 1).
+func (s scope) subscripts(list plan.Expr, dimension ast.Expr) (plan.Expr, error) {
+	if !s.clause.unnests {
+		return nil, fault.Invalidf("generate_subscripts cannot stand in %s", s.clause.name)
+	}
+	if value, _, err := s.constant("a dimension", dimension, vector.Int64); err != nil || value.Int != 1 {
+		return nil, fault.Unsupportedf("generate_subscripts of a dimension other than 1")
+	}
+	var b builder
+	positions := b.call("generate_series", bigint(1), b.call("len", list))
+	if b.err != nil {
+		return nil, b.err
+	}
+	return s.block.addUnnest(positions, 0), nil
+}
+
+// fieldName names a struct's field as a column.
+func fieldName(f vector.Field, position int) string {
+	if f.Name == "" {
+		return "element" + strconv.Itoa(position+1)
+	}
+	return f.Name
+}
