@@ -68,18 +68,17 @@ func (s scope) call(e *ast.FunctionExpression) (plan.Expr, error) {
 			return nil, err
 		}
 	}
-	bound, err := function.BindSQL(name, args...)
-	if err != nil && !slices.Contains(function.SQLNames(), name) {
+	if !function.Exists(name) {
 		return nil, unknownFunction(name)
 	}
-	return bound, err
+	return function.BindSQL(name, args...)
 }
 
 func unknownFunction(name string) error {
-	if _, err := aggregate.BindWindow(name, nil); err == nil || slices.Contains([]string{"lag", "lead", "ntile", "first_value", "last_value", "nth_value"}, name) {
+	if slices.Contains(aggregate.WindowNames(), name) {
 		return fault.Invalidf("the window function %s needs an OVER clause", name)
 	}
-	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.SQLNames(), aggregate.Names())))
+	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.Names(), aggregate.Names())))
 }
 
 // callArguments binds a function's arguments, and tells the name that each would give a field.

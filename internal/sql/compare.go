@@ -89,7 +89,7 @@ func (s scope) between(e *ast.BetweenExpression) (plan.Expr, error) {
 	}
 	var b builder
 	// A bound without a type of its own takes that of the other two.
-	if t, err := function.CommonType(args...); err == nil && t.Kind != vector.KindNull {
+	if t, err := function.ComparableType(args...); err == nil && t.Kind != vector.KindNull {
 		for i, arg := range args {
 			if arg.Type().Kind == vector.KindNull || isLooseText(arg) {
 				args[i] = b.cast(arg, t)
