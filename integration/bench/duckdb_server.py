@@ -8,11 +8,15 @@ DuckDB scan on every thread while it streams, which makes it about 1.5 times as 
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 from pyarrow import flight
+
+from wire import field, fields, packed
 
 
 def open_lake(lake: Path | str, threads: int | None = None) -> duckdb.DuckDBPyConnection:
@@ -28,30 +32,37 @@ def open_lake(lake: Path | str, threads: int | None = None) -> duckdb.DuckDBPyCo
     return database
 
 
-def last_field(message: bytes) -> bytes:
-    """The payload of a protobuf message's last field; all must be length-delimited."""
-    at = 0
-    while at < len(message):
-        at, size, shift = at + 1, 0, 0
-        while True:
-            byte, at = message[at], at + 1
-            size, shift = size | (byte & 127) << shift, shift + 7
-            if byte < 128:
-                break
-        payload, at = message[at : at + size], at + size
-    return payload
+def payload(message: bytes) -> bytes:
+    """The SQL text or the handle within a Flight SQL command."""
+    return fields(fields(message)[2])[1]
 
 
 class Peer(flight.FlightServerBase):
     def __init__(self, address: str, database: duckdb.DuckDBPyConnection) -> None:
         super().__init__(f"grpc://{address}")
         self.database = database
+        self.prepared: dict[bytes, duckdb.DuckDBPyConnection] = {}
+        self.bound: dict[bytes, str] = {}
+
+    def do_action(self, context: object, action: flight.Action) -> Iterator[bytes]:
+        """CreatePreparedStatement: each statement keeps a connection on which DuckDB has prepared it."""
+        handle = b"prepared %d" % len(self.prepared)
+        self.prepared[handle] = self.database.cursor()
+        self.prepared[handle].execute(f"prepare statement as {payload(action.body.to_pybytes()).decode()}")
+        yield packed(b"ActionCreatePreparedStatementResult", field(1, handle))
+
+    def do_put(self, context: object, descriptor: flight.FlightDescriptor, reader: Any, writer: Any) -> None:
+        """Binds one row of integers."""
+        self.bound[payload(descriptor.command)] = ", ".join(f"{column[0].as_py():d}" for column in reader.read_all())
 
     def get_flight_info(self, context: object, descriptor: flight.FlightDescriptor) -> flight.FlightInfo:
-        sql = last_field(last_field(descriptor.command))
+        sql = payload(descriptor.command)
         return flight.FlightInfo(pa.schema([]), descriptor, [flight.FlightEndpoint(sql, [])], -1, -1)
 
     def do_get(self, context: object, ticket: flight.Ticket) -> flight.RecordBatchStream:
+        if prepared := self.prepared.get(ticket.ticket):
+            result = prepared.execute(f"execute statement({self.bound[ticket.ticket]})")
+            return flight.RecordBatchStream(result.to_arrow_reader(32_768))
         cursor = self.database.cursor()
         cursor.execute("set streaming_buffer_size = '128MB'; set preserve_insertion_order = false")
         result = cursor.execute(ticket.ticket.decode())

@@ -12,16 +12,21 @@ Needs duckdb==2.0.0, numpy and pyarrow.
 
 import argparse
 import json
+import math
 import re
 import shlex
 import statistics
 import sys
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
+import chart
 from duckdb_server import open_lake
+from peers import PEERS, Peer
 from wire import Server, difference, is_ordered
 
 CONTROLS = ("plain_column", "whole_map")  # no key is named, so they stay out of the mean
@@ -54,7 +59,7 @@ def map_cases(lake: Path) -> Iterator[tuple[str, str]]:
         yield from ((f"{table}/{name}", sql) for name, sql in queries.items())
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("suite", choices=["maps", "sql"])
     parser.add_argument("lake", type=Path)
@@ -65,7 +70,30 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--threads", default="2")
     parser.add_argument("--at-least", type=float, default=0, help="fail below this geometric mean")
-    args = parser.parse_args()
+    parser.add_argument("--peer", action="append", default=[], choices=PEERS, help="a further peer for the map suite")
+    parser.add_argument("--chart", type=Path, help="draw the map suite's speed-ups into this SVG or PNG file")
+    return parser.parse_args()
+
+
+def peer_seconds(peer: Peer, sql: str, want: pa.Table, runs: int) -> float:
+    """The median time of a peer in this process, or infinity if it fails or has the wrong shape of answer."""
+    try:
+        if peer(sql).shape != want.shape:
+            return math.inf
+    except Exception as error:  # each engine has errors of its own
+        print(f"a peer failed: {error!s:.200}", file=sys.stderr)
+        return math.inf
+    return statistics.median(timeit.repeat(lambda: peer(sql), number=1, repeat=runs))
+
+
+def summary(speedups: dict[str, float], against: str) -> tuple[float, str]:
+    named = [ratio for name, ratio in speedups.items() if not name.endswith(CONTROLS)] or list(speedups.values())
+    mean, worst = statistics.geometric_mean(named), min(speedups, key=speedups.__getitem__)
+    return mean, f"{mean:.2f}x {against} (geometric mean of {len(named)}); worst {worst} {speedups[worst]:.2f}x"
+
+
+def main() -> None:
+    args = parse_arguments()
     peer_lake = args.peer_lake or args.lake
     if args.suite == "maps":
         cases = map_cases(peer_lake)
@@ -73,28 +101,32 @@ def main() -> None:
         cases = ((path.stem, path.read_text()) for path in sorted(args.queries.glob("*.sql")))
 
     peer_program = [sys.executable, str(Path(__file__).with_name("duckdb_server.py"))]
-    speedups = {}
+    others = [PEERS[name](peer_lake, int(args.threads)) for name in args.peer]
+    speedups, over_fastest = {}, {}
     with (
         Server(shlex.split(args.flightd), args.lake, "--threads", args.threads) as ours,
         Server(peer_program, peer_lake, "--threads", args.threads) as peer,
     ):
-        print(f"{'case':30}{'flightd ms':>12}{'DuckDB ms':>12}{'speed-up':>10}")
+        print(f"{'case':30}{'flightd ms':>12}{'DuckDB ms':>12}{'speed-up':>10}", *(f"{name:>11}" for name in args.peer))
         for name, sql in cases:
             if not re.search(args.only, name):
                 continue
-            if wrong := difference(ours.table(sql), peer.table(sql), ordered=is_ordered(sql)):
+            want = peer.table(sql)
+            if wrong := difference(ours.table(sql), want, ordered=is_ordered(sql)):
                 sys.exit(f"{name}: wrong answer: {wrong}")
             pairs = [(ours.seconds(sql), peer.seconds(sql)) for _ in range(args.runs)]
             mine, theirs = map(statistics.median, zip(*pairs))
-            print(f"{name:30}{mine * 1e3:12.1f}{theirs * 1e3:12.1f}{theirs / mine:9.2f}x", flush=True)
-            if not name.endswith(CONTROLS):
-                speedups[name] = theirs / mine
+            further = [peer_seconds(other, sql, want, args.runs) for other in others]
+            speedups[name], over_fastest[name] = theirs / mine, min([theirs, *further]) / mine
+            line = f"{name:30}{mine * 1e3:12.1f}{theirs * 1e3:12.1f}{theirs / mine:9.2f}x"
+            print(line, *(f"{seconds * 1e3:11.1f}" for seconds in further), flush=True)
         memory = f"peak MiB {ours.peak_mib():.0f} against {peer.peak_mib():.0f}"
-    mean, worst = statistics.geometric_mean(speedups.values()), min(speedups, key=speedups.__getitem__)
-    print(
-        f"{mean:.2f}x DuckDB {duckdb.__version__} (geometric mean of {len(speedups)}); "
-        f"worst {worst} {speedups[worst]:.2f}x; {memory}"
-    )
+    mean, text = summary(speedups, f"DuckDB {duckdb.__version__}")
+    print(f"{text}; {memory}")
+    if others:
+        print(summary(over_fastest, "the fastest peer of each case")[1])
+    if args.chart:
+        chart.draw(speedups, f"flightd against DuckDB {duckdb.__version__}, {args.threads} threads", args.chart)
     sys.exit(mean < args.at_least)
 
 

@@ -29,13 +29,33 @@ def field(number: int, payload: bytes) -> bytes:
     return bytes(out) + bytes([size]) + payload
 
 
+def fields(message: bytes) -> dict[int, bytes]:
+    """The length-delimited fields of a protobuf message, by number. Others must be varints."""
+    found, at = {}, 0
+    while at < len(message):
+        tag, at, size, shift = message[at], at + 1, 0, 0
+        while True:
+            byte, at = message[at], at + 1
+            size, shift = size | (byte & 127) << shift, shift + 7
+            if byte < 128:
+                break
+        if tag & 7 == 2:
+            found[tag >> 3], at = message[at : at + size], at + size
+    return found
+
+
+def packed(name: bytes, body: bytes) -> bytes:
+    """A Flight SQL message in a protobuf Any."""
+    return field(1, TYPE_URL + name) + field(2, body)
+
+
 def command(statement: str | bytes) -> bytes:
     """The Flight SQL command for SQL text (str) or a binary Substrait plan (bytes)."""
     if isinstance(statement, str):
         name, body = b"CommandStatementQuery", field(1, statement.encode())
     else:
         name, body = b"CommandStatementSubstraitPlan", field(1, field(1, statement))
-    return field(1, TYPE_URL + name) + field(2, body)
+    return packed(name, body)
 
 
 class Server:
@@ -83,6 +103,24 @@ class Server:
             for _ in stream:
                 pass
         return time.perf_counter() - start
+
+    def prepare(self, sql: str) -> bytes:
+        """The handle of a new prepared statement."""
+        request = packed(b"ActionCreatePreparedStatementRequest", field(1, sql.encode()))
+        (result,) = self.client.do_action(("CreatePreparedStatement", request))
+        return fields(fields(result.body.to_pybytes())[2])[1]
+
+    def run_prepared(self, handle: bytes, parameters: pa.RecordBatch) -> tuple[pa.Table, float]:
+        """The answer and the wall time, by the three calls that drivers make."""
+        start = time.perf_counter()
+        descriptor = flight.FlightDescriptor.for_command(packed(b"CommandPreparedStatementQuery", field(1, handle)))
+        writer, replies = self.client.do_put(descriptor, parameters.schema)
+        writer.write_batch(parameters)
+        writer.done_writing()
+        replies.read()
+        writer.close()
+        (endpoint,) = self.client.get_flight_info(descriptor).endpoints
+        return self.client.do_get(endpoint.ticket).read_all(), time.perf_counter() - start
 
     def peak_mib(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
