@@ -1,0 +1,137 @@
+// Package decorrelate removes subqueries. Lift turns each into a join, which is
+// dependent if the subquery is correlated, and Join makes a dependent join an
+// ordinary one.
+package decorrelate
+
+import (
+	"slices"
+
+	"flightd/internal/fault"
+	"flightd/internal/plan"
+	"flightd/rules/internal/facts"
+)
+
+// Lift returns a plan without any plan.Subquery.
+func Lift(root plan.Node) (plan.Node, error) {
+	var l lifter
+	root = l.node(root)
+	return root, l.err
+}
+
+type lifter struct {
+	// joined are the subqueries whose plans are in use. An expression may
+	// mention one twice, as BETWEEN does, and the second mention needs a copy.
+	joined map[*plan.Subquery]*plan.Subquery
+	err    error
+}
+
+func isSubquery(e plan.Expr) bool {
+	_, ok := e.(*plan.Subquery)
+	return ok
+}
+
+func hasSubquery(e plan.Expr) bool { return plan.Contains(e, isSubquery) }
+
+func (l *lifter) node(n plan.Node) plan.Node {
+	if slices.ContainsFunc(n.Exprs(), func(e *plan.Expr) bool { return hasSubquery(*e) }) {
+		n = l.liftOwn(n)
+		// The subqueries' plans are now inputs, and may have subqueries of their own.
+		return l.node(n)
+	}
+	for _, input := range n.Inputs() {
+		*input = l.node(*input)
+	}
+	return n
+}
+
+// liftOwn returns n without subqueries in its own expressions.
+func (l *lifter) liftOwn(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Filter:
+		return l.filter(n)
+	case *plan.Join:
+		return l.join(n)
+	case *plan.Values:
+		return valuesAsUnion(n)
+	}
+	onto := &target{lifter: l, input: n.Inputs()[0]}
+	for _, e := range n.Exprs() {
+		*e = onto.lift(*e, nil)
+	}
+	return n
+}
+
+// filter applies the conditions without subqueries first, so that the joins see
+// fewer rows, unless one can fail and follows a subquery.
+func (l *lifter) filter(filter *plan.Filter) plan.Node {
+	var early, late []plan.Expr
+	for _, condition := range plan.Conjuncts(filter.Condition) {
+		if plan.IsMovable(condition) || len(late) == 0 && !hasSubquery(condition) {
+			early = append(early, condition)
+		} else {
+			late = append(late, condition)
+		}
+	}
+	result := plan.Where(filter.Input, early...)
+	onto := &target{lifter: l, input: &result}
+	for _, condition := range late {
+		condition = onto.lift(condition, nil)
+		result = plan.Where(result, condition)
+	}
+	return result
+}
+
+func (l *lifter) join(join *plan.Join) plan.Node {
+	if join.Kind == plan.InnerJoin && join.AsOf == nil {
+		filter := &plan.Filter{Input: join, Condition: join.Condition}
+		join.Condition = plan.True
+		return filter
+	}
+	if join.Kind == plan.RightJoin && join.AsOf == nil && !join.Dependent {
+		join.Kind, join.Left, join.Right = plan.LeftJoin, join.Right, join.Left
+	}
+	left, right := facts.OutputSet(join.Left), facts.OutputSet(join.Right)
+	ontoLeft, ontoRight := &target{lifter: l, input: &join.Left}, &target{lifter: l, input: &join.Right}
+	var lift func(e plan.Expr) plan.Expr
+	lift = func(e plan.Expr) plan.Expr {
+		if _, isLambda := e.(*plan.Lambda); !isLambda && !isSubquery(e) || !hasSubquery(e) {
+			return plan.MapParts(e, lift)
+		}
+		uses := plan.Uses(e)
+		if !uses.Meets(right) {
+			return ontoLeft.lift(e, nil)
+		}
+		if uses.Meets(left) {
+			join.Dependent = true
+			if join.Kind == plan.FullJoin || join.Kind == plan.RightJoin {
+				l.err = fault.Unsupportedf("a subquery that uses both inputs of a FULL JOIN or an ASOF RIGHT JOIN")
+			}
+		}
+		return ontoRight.lift(e, nil)
+	}
+	for _, e := range join.Exprs() {
+		*e = lift(*e)
+	}
+	return join
+}
+
+// valuesAsUnion gives each row an input, to which something can be joined.
+func valuesAsUnion(values *plan.Values) plan.Node {
+	if len(values.Rows) == 1 {
+		return projectRow(values.Columns, values.Rows[0])
+	}
+	union := &plan.Union{Columns: values.Columns}
+	for _, row := range values.Rows {
+		columns := plan.FreshColumns(values.Columns)
+		union.Branches = append(union.Branches, plan.Relation{Node: projectRow(columns, row), Columns: columns})
+	}
+	return union
+}
+
+func projectRow(columns []*plan.Column, row []plan.Expr) *plan.Project {
+	project := &plan.Project{Input: plan.OneRow()}
+	for i, column := range columns {
+		project.Items = append(project.Items, plan.Assignment{Column: column, Expr: row[i]})
+	}
+	return project
+}

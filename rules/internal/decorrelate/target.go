@@ -1,0 +1,196 @@
+package decorrelate
+
+import (
+	"slices"
+
+	"flightd/internal/fault"
+	"flightd/internal/plan"
+	"flightd/internal/vector"
+	"flightd/rules/internal/facts"
+)
+
+// target is an input to which subqueries are joined.
+type target struct {
+	*lifter
+	input *plan.Node
+	// results are the columns of the subqueries that run for every row.
+	results map[*plan.Subquery]plan.Expr
+}
+
+// lift returns e with a column in place of each subquery. guards are the
+// conditions under which a row reaches e.
+func (t *target) lift(e plan.Expr, guards []plan.Expr) plan.Expr {
+	switch e := e.(type) {
+	case *plan.Subquery:
+		return t.subquery(e, guards)
+	case *plan.Lambda:
+		params := plan.SetOf(e.Params...)
+		if plan.Contains(e.Body, func(part plan.Expr) bool { return isSubquery(part) && plan.Uses(part).Meets(params) }) {
+			t.err = fault.Unsupportedf("a subquery that uses a lambda's parameter")
+		}
+		return plan.MapParts(e, func(body plan.Expr) plan.Expr { return t.liftUnder(body, guards) })
+	case *plan.Call:
+		if hasSubquery(e) {
+			return t.call(e, guards)
+		}
+	}
+	return e
+}
+
+// liftUnder is lift for a lambda's body, whose own conditions cannot be guards.
+func (t *target) liftUnder(body plan.Expr, guards []plan.Expr) plan.Expr {
+	if _, isCall := body.(*plan.Call); !isCall {
+		return t.lift(body, guards)
+	}
+	return plan.MapParts(body, func(part plan.Expr) plan.Expr { return t.liftUnder(part, guards) })
+}
+
+func (t *target) call(call *plan.Call, guards []plan.Expr) plan.Expr {
+	lifted := *call
+	lifted.Args = slices.Clone(call.Args)
+	guards = slices.Clip(guards)
+	for i, arg := range call.Args {
+		if call.Name == plan.FuncCase && i%2 == 1 {
+			lifted.Args[i] = t.lift(arg, append(slices.Clip(guards), lifted.Args[i-1]))
+			guards = append(guards, isNot(lifted.Args[i-1], plan.True))
+			continue
+		}
+		lifted.Args[i] = t.lift(arg, guards)
+		switch call.Name {
+		case plan.FuncAnd:
+			guards = append(guards, isNot(lifted.Args[i], plan.False))
+		case plan.FuncOr:
+			guards = append(guards, isNot(lifted.Args[i], plan.True))
+		case plan.FuncCoalesce:
+			guards = append(guards, isNull(lifted.Args[i]))
+		}
+	}
+	return &lifted
+}
+
+func isNot(e plan.Expr, value *plan.Literal) plan.Expr {
+	return plan.Not(plan.Predicate(plan.FuncNotDistinct, e, value))
+}
+
+func isNull(e plan.Expr) plan.Expr { return plan.Predicate(plan.FuncIsNull, e) }
+
+// when is CASE WHEN condition THEN value ELSE otherwise END.
+func when(condition, value, otherwise plan.Expr) plan.Expr {
+	return &plan.Call{Name: plan.FuncCase, Args: []plan.Expr{condition, value, otherwise}, Result: value.Type()}
+}
+
+func null(t *vector.Type) plan.Expr { return plan.Constant(vector.NullValue(t)) }
+
+func (t *target) subquery(original *plan.Subquery, guards []plan.Expr) plan.Expr {
+	if result := t.results[original]; result != nil {
+		return result
+	}
+	subquery := t.claim(original)
+	join := &plan.Join{Kind: plan.MarkJoin, Right: subquery.Plan, Condition: plan.True}
+	var result *plan.Column
+	switch subquery.Kind {
+	case plan.Scalar:
+		value := plan.Assign("subquery", subquery.Value)
+		join.Kind, result = plan.SingleJoin, value.Column
+		join.Right = &plan.Project{Input: subquery.Plan, Items: []plan.Assignment{value}}
+	case plan.Any:
+		join.Test = subquery.Value
+		fallthrough
+	case plan.Exists:
+		result = plan.NewColumn("mark", vector.Bool)
+		join.Mark = result
+	}
+	outer := correlation(*t.input, join.Right)
+	join.Dependent = len(outer) > 0
+	if len(guards) > 0 && !slices.ContainsFunc(guards, plan.IsVolatile) && canFail(join) {
+		t.guard(join, plan.And(guards...), outer)
+	} else {
+		if t.results == nil {
+			t.results = map[*plan.Subquery]plan.Expr{}
+		}
+		t.results[original] = result
+	}
+	join.Left, *t.input = *t.input, join
+	return result
+}
+
+// claim returns a subquery whose plan is not in use yet.
+func (l *lifter) claim(subquery *plan.Subquery) *plan.Subquery {
+	if spare := l.joined[subquery]; spare != nil {
+		return copyOf(spare)
+	}
+	if l.joined == nil {
+		l.joined = map[*plan.Subquery]*plan.Subquery{}
+	}
+	l.joined[subquery] = copyOf(subquery)
+	return subquery
+}
+
+func copyOf(subquery *plan.Subquery) *plan.Subquery {
+	holder := &plan.Filter{Input: plan.OneRow(), Condition: subquery}
+	return plan.Clone(plan.Relation{Node: holder}).Node.(*plan.Filter).Condition.(*plan.Subquery)
+}
+
+// canFail reports whether joining a subquery may raise an error that depends
+// on the row for which it is joined.
+func canFail(join *plan.Join) bool {
+	fails := join.Kind == plan.SingleJoin && !facts.UniqueOn(join.Right, nil) || !plan.IsMovable(join.Test)
+	if join.Dependent {
+		plan.Walk(join.Right, func(n plan.Node) { fails = fails || !facts.IsMovable(n) })
+	}
+	return fails
+}
+
+// guard keeps a subquery from the rows that do not reach it: they find no
+// partner, and it sees NULL for their columns.
+func (t *target) guard(join *plan.Join, condition plan.Expr, outer []*plan.Column) {
+	reached := plan.Assign("reached", condition)
+	*t.input, join.Condition = plan.Extend(*t.input, reached), reached.Column
+	masked := make([]plan.Assignment, len(outer))
+	for i, column := range outer {
+		masked[i] = plan.Assign(column.Name, when(reached.Column, column, null(column.Type())))
+	}
+	if len(masked) > 0 {
+		*t.input = plan.Extend(*t.input, masked...)
+		renaming := facts.Renaming(outer, plan.Assigned(masked))
+		rewriteExprs(join.Right, func(e plan.Expr) plan.Expr { return substituteDeeply(e, renaming) })
+	}
+	if test, ok := join.Test.(*plan.Call); ok && !plan.IsMovable(test) {
+		right := facts.OutputSet(join.Right)
+		join.Test = plan.MapParts(test, func(operand plan.Expr) plan.Expr {
+			if plan.Uses(operand).Meets(right) {
+				return operand
+			}
+			return when(reached.Column, operand, null(operand.Type()))
+		})
+	}
+}
+
+// substituteDeeply is plan.Substitute that also enters subqueries.
+func substituteDeeply(e plan.Expr, with map[*plan.Column]plan.Expr) plan.Expr {
+	return plan.Transform(plan.Substitute(e, with), func(part plan.Expr) plan.Expr {
+		if subquery, ok := part.(*plan.Subquery); ok {
+			rewriteExprs(subquery.Plan, func(e plan.Expr) plan.Expr { return substituteDeeply(e, with) })
+			subquery.Value = substituteDeeply(subquery.Value, with)
+		}
+		return part
+	})
+}
+
+// rewriteExprs replaces each expression in a plan.
+func rewriteExprs(root plan.Node, rewrite func(plan.Expr) plan.Expr) {
+	plan.Walk(root, func(n plan.Node) {
+		for _, e := range n.Exprs() {
+			*e = rewrite(*e)
+		}
+	})
+}
+
+// correlation returns the columns of left that right uses.
+func correlation(left, right plan.Node) []*plan.Column {
+	outer := plan.OuterColumns(right)
+	if len(outer) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(facts.Outputs(left), func(column *plan.Column) bool { return !outer[column] })
+}

@@ -1,0 +1,90 @@
+package subfield
+
+import (
+	"flightd/internal/plan"
+	"flightd/internal/vector"
+	"flightd/rules/internal/facts"
+)
+
+// require records what the columns in e must hold, if n is needed of its value.
+func (a *analysis) require(e plan.Expr, n *need) {
+	if n == nil {
+		return
+	}
+	if !e.Type().IsNested() {
+		n = whole
+	}
+	switch e := e.(type) {
+	case *plan.Column:
+		if e.Type().IsNested() {
+			a.needs[e] = merge(a.needs[e], n)
+		}
+	case *plan.Lambda:
+		a.require(e.Body, whole)
+	case *plan.Call:
+		first, rest := a.needsOfArguments(e, n)
+		for i, arg := range e.Args {
+			if i == 0 {
+				a.require(arg, first)
+			} else {
+				a.require(arg, rest)
+			}
+		}
+	}
+}
+
+// needsOfArguments returns what a call needs of its first argument and of
+// the others, if n is needed of its result.
+func (a *analysis) needsOfArguments(call *plan.Call, n *need) (first, rest *need) {
+	if step, ok := plan.StepOf(call); ok {
+		return through(step, n), nil
+	}
+	switch call.Name {
+	case plan.FuncCase, plan.FuncCoalesce: // conditions are booleans, and so needed whole
+		return n, n
+	case facts.FuncList:
+		return n.element(), n.element()
+	case plan.FuncListElement:
+		return everyElement(n), whole
+	case plan.FuncMapKeys:
+		return keys, nil
+	case plan.FuncMapContains:
+		if key, ok := constantKey(call.Args[1]); ok {
+			return throughKey(key, nil), nil
+		}
+		return keys, whole
+	case plan.FuncMapValues:
+		return everyElement(n.element()), nil
+	case plan.FuncMapEntries:
+		if value := n.element().field(call.Result.Element().Fields[1].Name); value != nil {
+			return everyElement(value), nil
+		}
+		return keys, nil
+	case facts.FuncTransform, facts.FuncFilter:
+		return a.needOfIteratedList(call, n), nil
+	}
+	return whole, whole
+}
+
+func constantKey(e plan.Expr) (vector.Value, bool) {
+	literal, ok := e.(*plan.Literal)
+	if !ok {
+		return vector.Value{}, false
+	}
+	return literal.Value, !literal.Value.Null && !literal.Type().IsNested()
+}
+
+// needOfIteratedList follows a need through a lambda to its parameter.
+func (a *analysis) needOfIteratedList(call *plan.Call, n *need) *need {
+	lambda := call.Args[1].(*plan.Lambda)
+	a.require(lambda.Body, merge(&need{}, n.element()))
+	param := lambda.Params[0]
+	if !param.Type().IsNested() {
+		return whole
+	}
+	element := merge(nil, a.needs[param])
+	if call.Name == facts.FuncFilter {
+		element = merge(element, n.element())
+	}
+	return everyElement(element)
+}
