@@ -15,7 +15,9 @@ import (
 	// The families of functions.
 	_ "flightd/internal/function/arithmetic"
 	"flightd/internal/function/nested"
+	_ "flightd/internal/function/pattern"
 	_ "flightd/internal/function/system"
+	_ "flightd/internal/function/temporal"
 )
 
 // Env is what a query knows of its session.

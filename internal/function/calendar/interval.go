@@ -57,7 +57,7 @@ func (sum *span) readTerm(s *Scanner, first bool) bool {
 	return ok && digits > 0 && unit <= Microsecond && sum.add(unit, sign*count, float64(sign)*fraction)
 }
 
-// add spills a fraction of a unit into the next finer field only, as DuckDB does.
+// add spills a fraction of a unit into the finer fields, but that of a year only into months.
 func (sum *span) add(unit Part, count int64, fraction float64) (ok bool) {
 	length := unit.Length()
 	if length.Micros == 0 && (count > math.MaxInt32 || count < math.MinInt32) {
@@ -65,7 +65,7 @@ func (sum *span) add(unit Part, count int64, fraction float64) (ok bool) {
 	}
 	months, days := fraction*float64(length.Months), fraction*float64(length.Days)
 	if unit == Month || unit == Quarter {
-		days = math.Trunc((months - math.Trunc(months)) * DaysPerMonth)
+		days = (months - math.Trunc(months)) * DaysPerMonth
 	}
 	sum.months += count*int64(length.Months) + int64(months)
 	sum.days += count*int64(length.Days) + int64(days)

@@ -32,3 +32,31 @@ func (e *Elements) List(v *vector.Vector) error {
 	}
 	return nil
 }
+
+// SliceRange turns the bounds of x[first:last], which count from 1 or from -1
+// backwards, into a range from 0 within count items.
+func SliceRange(count, first, last int64) (from, to int64) {
+	if from = first - 1; first < 0 {
+		from = count + first
+	}
+	if to = last; last < 0 {
+		to = count + last + 1
+	}
+	from = max(0, min(from, count))
+	return from, max(from, min(to, count))
+}
+
+// Lists prepares a function that appends its list's elements to a vector.
+func Lists(f func(r *Row, elements *vector.Vector)) Prepare {
+	return func(site *Site) (Func, error) {
+		return Each(site, func(r *Row, out *vector.Vector) {
+			elements := out.Children[0]
+			first := elements.Len
+			f(r, elements)
+			vector.Values[vector.Span](out)[r.Index] = vector.Span{Offset: int32(first), Len: int32(elements.Len - first)}
+			if elements.Len > MaxElements {
+				r.Check(TooLarge(site.Call.Name))
+			}
+		}), nil
+	}
+}

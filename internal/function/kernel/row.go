@@ -181,3 +181,8 @@ func FromTest(test Test) Func {
 		return nil
 	}
 }
+
+// With prepares a kernel that has a state of its own in each lane, at first zero.
+func With[State any](prepare func(*State) Prepare) Prepare {
+	return func(site *Site) (Func, error) { return prepare(new(State))(site) }
+}
