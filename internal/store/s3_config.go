@@ -18,16 +18,16 @@ import (
 // from where AWS's own tools look.
 type S3Config struct {
 	// Endpoint is a URL such as http://localhost:8333. Empty means AWS.
-	Endpoint string `toml:"endpoint"`
-	Region   string `toml:"region"`
+	Endpoint string
+	Region   string
 	// PathStyle, unless nil, says whether the bucket is named in the path or in
 	// the host. The default is the host for AWS and the path for other services.
-	PathStyle       *bool  `toml:"path_style"`
-	AccessKeyID     string `toml:"access_key_id"`
-	SecretAccessKey string `toml:"secret_access_key"`
-	SessionToken    string `toml:"session_token"`
+	PathStyle       *bool
+	AccessKeyID     string
+	SecretAccessKey string
+	SessionToken    string
 	// Anonymous sends no credentials, and looks for none.
-	Anonymous bool `toml:"anonymous"`
+	Anonymous bool
 }
 
 // instanceRoleTimeout bounds the wait for a metadata service that may not exist.
