@@ -82,6 +82,12 @@ func lookup[T any](c *Cache, key cacheKey) (T, bool) {
 	return value, ok
 }
 
+func (c *Cache) has(key cacheKey) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries.Contains(key)
+}
+
 // cached returns an entry, which load makes if it is missing. load must reserve
 // what the entry will hold.
 func cached[T any](c *Cache, key cacheKey, load func(reserve func(int64) error) (T, error)) (T, error) {

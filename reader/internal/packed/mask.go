@@ -196,3 +196,20 @@ func (m *Mask) SpreadOver(slots, marks []uint64, first, end int) {
 		slots[i] = word
 	}
 }
+
+// Locate lists the marked slots from first to end, where bit 0 of marks stands
+// for first. For each it stores the slot plus slotBase, and the rank of the last
+// set bit at or before it plus rankBase. Among row starts, that is its row.
+func (m *Mask) Locate(slots, ranks []int32, marks []uint64, first, end, slotBase, rankBase int32) {
+	ranks = ranks[:len(slots)]
+	rank, n := m.Rank(first)+rankBase-1, 0
+	for i := 0; n < len(slots); i, first = i+1, first+64 {
+		starts := m.Word(int(first))
+		for word := marks[i] & (1<<uint(end-first) - 1); word != 0; word &= word - 1 {
+			slots[n] = first + slotBase + int32(bits.TrailingZeros64(word))
+			ranks[n] = rank + int32(bits.OnesCount64(starts&(word^(word-1))))
+			n++
+		}
+		rank += int32(bits.OnesCount64(starts))
+	}
+}

@@ -1,0 +1,95 @@
+package reader
+
+import (
+	"slices"
+
+	"flightd/internal/scan"
+	"flightd/internal/vector"
+)
+
+var allNull = scan.Bounds{AllNull: true, NoNaN: true}
+
+func (g *group) leafBounds(leaf int) scan.Bounds {
+	chunk := g.chunkOf(leaf)
+	return g.file.layout.Leaves[leaf].Bounds(&chunk.Statistics, chunk.Slots)
+}
+
+// bounds returns what is known of a column in the whole group.
+func (g *group) bounds(column int) scan.Bounds {
+	layout := g.file.layout
+	switch origin := layout.Origins[column]; {
+	case layout.IsConstant[column]:
+		return scan.Exactly(g.Constants[layout.Columns[column].Field])
+	case origin.Constant.Type != nil:
+		return scan.Exactly(origin.Constant)
+	case origin.IsPosition:
+		first, last := vector.IntValue(vector.Int64, g.FirstRow), vector.IntValue(vector.Int64, g.FirstRow+g.meta.Rows-1)
+		return scan.Bounds{Min: first, Max: last, NoNulls: true, NoNaN: true}
+	case slices.ContainsFunc(origin.Probes, func(probe int) bool { return g.Absent[probe] }):
+		return allNull
+	case origin.Leaf >= 0:
+		return g.columnBounds(origin.Leaf, g.leafBounds(origin.Leaf))
+	}
+	return scan.Bounds{}
+}
+
+// columnBounds weakens a leaf's bounds to those of a column that is made from it.
+func (g *group) columnBounds(leaf int, bounds scan.Bounds) scan.Bounds {
+	bounds.NoNulls = bounds.NoNulls && g.file.layout.Leaves[leaf].Leaf.Depth == 0
+	return bounds
+}
+
+func (g *group) boundsFor(filter scan.Filter) []scan.Bounds {
+	bounds := make([]scan.Bounds, len(filter.Columns()))
+	for i, column := range filter.Columns() {
+		bounds[i] = g.bounds(column)
+	}
+	return bounds
+}
+
+// mayMatch is false if what is known of the whole group rules out every row.
+func (g *group) mayMatch() bool {
+	return !slices.ContainsFunc(g.file.filters, func(f scan.Filter) bool { return !f.MayMatch(g.boundsFor(f)) })
+}
+
+// excludes reports whether a value cannot occur within bounds.
+func excludes(bounds scan.Bounds, value vector.Value) bool {
+	return bounds.AllNull ||
+		bounds.Min.Type != nil && !value.Type.IsFloat() && (value.Compare(bounds.Min) < 0 || value.Compare(bounds.Max) > 0)
+}
+
+// bestOf returns the first value in an order that bounds allow. It has no Type
+// if it is unknown.
+func bestOf(bounds scan.Bounds, order *scan.Order) vector.Value {
+	switch {
+	case bounds.AllNull, order.NullsFirst && !bounds.NoNulls:
+		return vector.NullValue(vector.Null)
+	case order.Descending:
+		return bounds.Max
+	}
+	return bounds.Min
+}
+
+// compareBest puts unknown values first, since nothing can rule their rows out.
+func compareBest(a, b vector.Value, order *scan.Order) int {
+	switch {
+	case a.Type == nil || b.Type == nil:
+		return compareFirst(a.Type == nil, b.Type == nil)
+	case a.Null || b.Null:
+		return compareFirst(a.Null == order.NullsFirst, b.Null == order.NullsFirst)
+	case order.Descending:
+		return b.Compare(a)
+	}
+	return a.Compare(b)
+}
+
+// compareFirst puts true before false.
+func compareFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

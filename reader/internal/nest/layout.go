@@ -1,0 +1,216 @@
+// Package nest makes a scan's columns from the leaves of a file: it matches the
+// table's fields with the file's, follows paths into structs, lists and maps,
+// and assembles the nested values that are wanted whole or in part.
+package nest
+
+import (
+	"slices"
+
+	"flightd/internal/fault"
+	"flightd/internal/plan"
+	"flightd/internal/scan"
+	"flightd/internal/vector"
+	"flightd/reader/internal/format"
+	"flightd/reader/internal/values"
+)
+
+// Spec is all that a layout depends on.
+type Spec struct {
+	Schema  *format.Schema
+	Fields  []vector.Field
+	Mapping []Mapping
+	Columns []scan.Column
+	// IsConstant and IsEarly have an element for each column. An early column
+	// can be read by itself, for a filter. The others are read together.
+	IsConstant, IsEarly []bool
+}
+
+// Layout is how the files with one schema yield a scan's columns. It never changes.
+type Layout struct {
+	Spec
+	inventory
+	// Origins has an element for each column.
+	Origins []Origin
+	// InWantedField tells of each leaf of the file whether it is part of a field
+	// that some column is made from.
+	InWantedField []bool
+
+	fields map[int]*field // by position in the table
+}
+
+// inventory is what the nodes of a layout read.
+type inventory struct {
+	Leaves []*values.Decoder
+	// Probes are the map keys that are looked up. A row group may lack them.
+	Probes []Probe
+	uses   []use
+
+	leafNumbers  map[leafName]int
+	probeNumbers map[probeName]int
+}
+
+// Probe is a key, and the leaf in which it is sought.
+type Probe struct {
+	Leaf int
+	Key  vector.Value
+}
+
+// use is one reason to read a leaf. It lapses if a guard's key is absent.
+type use struct {
+	leaf   int
+	guards []int
+	isLate bool
+}
+
+type leafName struct {
+	column int
+	typ    *vector.Type
+}
+
+type probeName struct {
+	leaf int
+	key  string
+}
+
+func (v *inventory) leaf(d *values.Decoder) int {
+	return intern(v.leafNumbers, leafName{d.Leaf.Column, d.Type}, &v.Leaves, d)
+}
+
+func (v *inventory) probe(d *values.Decoder, key vector.Value) int {
+	leaf := v.leaf(d)
+	name := probeName{leaf, string(vector.AppendKey(nil, vector.FromValues(key.Type, key), 0))}
+	return intern(v.probeNumbers, name, &v.Probes, Probe{leaf, key})
+}
+
+// intern returns the position of the item with a name, and adds it if it is new.
+func intern[Name comparable, T any](numbers map[Name]int, name Name, items *[]T, item T) int {
+	number, ok := numbers[name]
+	if !ok {
+		number, *items = len(*items), append(*items, item)
+		numbers[name] = number
+	}
+	return number
+}
+
+// Need is when a leaf is read.
+type Need uint8
+
+// The needs.
+const (
+	Never Need = iota
+	Late       // for the rows that pass the filters
+	Early
+)
+
+// Needs tells when each leaf is read in a row group that lacks some probes' keys.
+func (l *Layout) Needs(absent []bool) []Need {
+	needs := make([]Need, len(l.Leaves))
+	for _, u := range l.uses {
+		switch {
+		case slices.ContainsFunc(u.guards, func(probe int) bool { return absent[probe] }):
+		case u.isLate:
+			needs[u.leaf] = max(needs[u.leaf], Late)
+		default:
+			needs[u.leaf] = Early
+		}
+	}
+	return needs
+}
+
+// Origin tells where a column's values come from, so that metadata can speak for them.
+type Origin struct {
+	// Leaf, unless negative, holds every value of the column that is not NULL.
+	// If it has a depth, the column can be NULL where the leaf is not.
+	Leaf int
+	// Probes are the keys on the way. If one is absent, the column is NULL.
+	Probes []int
+	// Constant, if it has a Type, is the value of every row.
+	Constant   vector.Value
+	IsPosition bool
+}
+
+// NewLayout fails if the file holds a wanted field in a type that does not suit the table's.
+func NewLayout(spec Spec) (*Layout, error) {
+	l := &Layout{Spec: spec, fields: map[int]*field{}, InWantedField: make([]bool, len(spec.Schema.Leaves))}
+	for i, c := range spec.Columns {
+		if l.fields[c.Field] != nil || spec.IsConstant[i] {
+			continue
+		}
+		node := findField(spec.Schema.Root, spec.Fields, spec.Mapping, c.Field)
+		f, err := bind(spec.Fields[c.Field].Type, node, mappingAt(spec.Mapping, c.Field))
+		if err != nil {
+			return nil, err
+		}
+		if l.fields[c.Field] = f; node != nil {
+			for first, end := node.Columns(); first < end; first++ {
+				l.InWantedField[first] = true
+			}
+		}
+	}
+	for _, c := range spec.Columns {
+		if f := l.fields[c.Field]; f != nil && (f.hasConvertedKey(c.Path) || slices.ContainsFunc(c.Subfields, f.hasConvertedKey)) {
+			return nil, fault.Unsupportedf("looking up a key of column %s, whose keys have changed their type", spec.Fields[c.Field].Name)
+		}
+	}
+	_, l.inventory = l.build(nil)
+	for i := range spec.Columns {
+		l.Origins = append(l.Origins, l.originOf(i))
+	}
+	return l, nil
+}
+
+func (f *field) hasConvertedKey(path plan.Path) bool {
+	for _, step := range path {
+		if f.node == nil || step.Kind > plan.EveryStep {
+			break
+		}
+		if step.Kind == plan.KeyStep && f.children[0].node != nil && f.children[0].children[0].mapping.Convert != nil {
+			return true
+		}
+		if step.Kind == plan.EveryStep {
+			step.Kind = map[vector.Kind]plan.StepKind{vector.KindList: plan.IndexStep, vector.KindMap: plan.KeyStep}[f.typ.Kind]
+		}
+		f, _ = keepAll.follow(f, step)
+	}
+	return false
+}
+
+// wantOf returns what a column asks of its field.
+func wantOf(c scan.Column) want {
+	w := want{path: c.Path, kept: c.Subfields}
+	if c.Subfields == nil {
+		w.kept = keepAll
+	}
+	if last := len(c.Path) - 1; last >= 0 && c.Path[last].Kind >= plan.SizeStep {
+		w.path, w.only = c.Path[:last], &c.Path[last]
+	}
+	return w
+}
+
+func (l *Layout) originOf(column int) Origin {
+	c, origin := l.Columns[column], Origin{Leaf: -1}
+	f, w := l.fields[c.Field], wantOf(c)
+	switch {
+	case l.IsConstant[column] || w.only != nil && w.only.Kind == plan.PresenceStep:
+		return origin
+	case f.mapping.Position:
+		return Origin{Leaf: -1, IsPosition: true}
+	}
+	isInside := false // of a list or map, where a default is not every row's value
+	for ; len(w.path) > 0 && f.node != nil && len(w.kept) > 0; w.path = w.path[1:] {
+		step, parent := w.path[0], f
+		if f, w.kept = w.kept.follow(f, step); step.Kind == plan.KeyStep && len(w.kept) > 0 {
+			origin.Probes = append(origin.Probes, l.probe(parent.children[0].children[0].decoder, step.Key))
+		}
+		isInside = isInside || step.Kind != plan.FieldStep
+	}
+	switch {
+	case len(w.kept) == 0 || f.node == nil && f.substitute(w).Null:
+		origin.Constant = vector.NullValue(c.Type)
+	case f.node == nil && !isInside:
+		origin.Constant = f.substitute(w)
+	case f.decoder != nil && f.mapping.Convert == nil:
+		origin.Leaf = l.leaf(f.decoder)
+	}
+	return origin
+}

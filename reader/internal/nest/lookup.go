@@ -1,0 +1,197 @@
+package nest
+
+import (
+	"slices"
+
+	"flightd/internal/vector"
+	"flightd/reader/internal/column"
+)
+
+// branch reads one element of those lists or maps that have it, and hands its
+// parts up as columns of their own.
+type branch struct {
+	parts nodes
+	// inner has a row for each element, and outer one for each list or map.
+	inner, outer []*vector.Vector
+	types        []*vector.Type
+
+	elements, owners []int32
+}
+
+// read spreads the branch's elements over n lists or maps.
+func (b *branch) read(base int64, elements, owners []int32, n int) error {
+	if len(elements) == 0 {
+		for i, out := range b.outer {
+			out.ResetConstant(vector.NullValue(b.types[i]), n)
+		}
+		return nil
+	}
+	if err := b.parts.read(column.Items{Base: base, At: elements}); err != nil {
+		return err
+	}
+	for i, out := range b.outer {
+		spread(out, b.inner[i], owners, n)
+	}
+	return nil
+}
+
+// search finds keys in maps, or in lists of pairs.
+type search struct {
+	cursor *column.Cursor
+	keys   *column.Keys
+	group  *Group
+	probes []int // one for each key
+	hits   column.Hits
+}
+
+// find reads nothing if the row group is known to lack every key.
+func (s *search) find(maps column.Items) (*column.Hits, error) {
+	if !slices.ContainsFunc(s.probes, func(probe int) bool { return !s.group.Absent[probe] }) {
+		s.hits.Slots.At, s.hits.Maps, s.hits.Keys = s.hits.Slots.At[:0], s.hits.Maps[:0], s.hits.Keys[:0]
+		return &s.hits, nil
+	}
+	return &s.hits, s.cursor.Find(maps, s.keys, &s.hits)
+}
+
+// keysNode looks all the wanted keys of a map up in one pass.
+type keysNode struct {
+	*search
+	branches []*branch // one for each key
+}
+
+func (n *keysNode) read(maps column.Items) error {
+	hits, err := n.find(maps)
+	if err != nil {
+		return err
+	}
+	if len(n.branches) == 1 {
+		n.branches[0].elements, n.branches[0].owners = hits.Slots.At, hits.Maps
+	} else {
+		n.deal(hits)
+	}
+	for _, b := range n.branches {
+		elements, owners := firstOfEach(b.elements, b.owners)
+		if err := b.read(hits.Slots.Base, elements, owners, len(maps.At)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deal gives each branch the hits of its key.
+func (n *keysNode) deal(hits *column.Hits) {
+	for _, b := range n.branches {
+		b.elements, b.owners = b.elements[:0], b.owners[:0]
+	}
+	slots, maps := hits.Slots.At[:len(hits.Keys)], hits.Maps[:len(hits.Keys)]
+	for i, key := range hits.Keys {
+		b := n.branches[key]
+		b.elements = append(b.elements, slots[i])
+		b.owners = append(b.owners, maps[i])
+	}
+}
+
+// firstOfEach drops the entries whose map had the same key before.
+func firstOfEach(elements, owners []int32) ([]int32, []int32) {
+	kept := 1
+	for kept < len(owners) && owners[kept] != owners[kept-1] {
+		kept++
+	}
+	if kept >= len(owners) {
+		return elements, owners
+	}
+	for i := kept; i < len(owners); i++ {
+		if owners[i] != owners[kept-1] {
+			elements[kept], owners[kept] = elements[i], owners[i]
+			kept++
+		}
+	}
+	return elements[:kept], owners[:kept]
+}
+
+// indexesNode takes elements of lists by their position.
+type indexesNode struct {
+	extents
+	indexes  []int64 // from 1
+	branches []*branch
+}
+
+// read lets the slot of an empty list pass for its first element, which is NULL.
+func (n *indexesNode) read(lists column.Items) error {
+	n.spans = vector.Resized(n.spans, len(lists.At))
+	base, err := n.measure(lists, n.spans)
+	if err != nil {
+		return err
+	}
+	for i, b := range n.branches {
+		b.elements, b.owners = b.elements[:0], b.owners[:0]
+		for owner, span := range n.spans {
+			if index := n.indexes[i]; index <= int64(span.Len) {
+				b.elements, b.owners = append(b.elements, span.Offset+int32(index)-1), append(b.owners, int32(owner))
+			}
+		}
+		if err := b.read(base, b.elements, b.owners, len(lists.At)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spread makes out n rows, of which those at the given positions are the rows
+// of src and the others NULL.
+func spread(out, src *vector.Vector, at []int32, n int) {
+	switch {
+	case len(at) == n:
+		out.Alias(src)
+	case src.Form == vector.Constant && src.IsNull(0):
+		out.Alias(src)
+		out.Len = n
+	case src.Form == vector.Dictionary:
+		codes, null := out.ResetDictionary(src.Dict, n), uint32(src.Dict.Len-1)
+		for i := range codes {
+			codes[i] = null
+		}
+		scatter(codes, src.Codes, at)
+	default:
+		var scratch vector.Vector
+		spreadFlat(out, src.Flatten(&scratch), at, n)
+	}
+}
+
+func spreadFlat(out, src *vector.Vector, at []int32, n int) {
+	out.Reset(src.Type, n)
+	clear(out.Data)
+	switch src.Type.Width() {
+	case 1:
+		scatter(out.Data, src.Data, at)
+	case 2:
+		scatter(vector.Values[uint16](out), vector.Values[uint16](src), at)
+	case 4:
+		scatter(vector.Values[uint32](out), vector.Values[uint32](src), at)
+	case 8:
+		scatter(vector.Values[uint64](out), vector.Values[uint64](src), at)
+	case 16:
+		scatter(vector.Values[vector.Int128](out), vector.Values[vector.Int128](src), at)
+	}
+	valid := out.OwnValidity()
+	clear(valid)
+	for i, row := range at {
+		if src.Valid == nil || src.Valid.Get(i) {
+			valid.Set(int(row))
+		}
+	}
+	if src.Type.Kind != vector.KindStruct {
+		out.Buffers, out.Children = src.Buffers, src.Children
+		return
+	}
+	for i, child := range out.Children {
+		spread(child, src.Children[i], at, n)
+	}
+}
+
+func scatter[T any](dst, src []T, at []int32) {
+	src = src[:len(at)]
+	for i, row := range at {
+		dst[row] = src[i]
+	}
+}

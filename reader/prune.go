@@ -1,0 +1,265 @@
+package reader
+
+import (
+	"slices"
+
+	"flightd/internal/scan"
+	"flightd/internal/vector"
+	"flightd/reader/internal/column"
+	"flightd/reader/internal/format"
+	"flightd/reader/internal/nest"
+)
+
+// prepare narrows the group to the rows that its dictionaries, bloom filters and
+// page indexes cannot rule out, cheapest first, and asks for their pages.
+func (g *group) prepare(w *worker) error {
+	g.expectMetadata()
+	for _, step := range []func(*worker) error{
+		g.probeKeys, g.testBloomFilters, g.loadOffsetIndexes, g.testPages, g.testDictionaries,
+	} {
+		if err := step(w); err != nil || g.isSkipped {
+			return inFile(g.file.Object, err)
+		}
+	}
+	if g.expect(nest.Early); !g.source.isSelective() {
+		g.expectLateColumns()
+	}
+	return g.file.loadDeleted(w)
+}
+
+func (g *group) expectLateColumns() { g.expectLate.Do(func() { g.expect(nest.Late) }) }
+
+// testedLeaf returns the leaf that holds the values of a filter's only column,
+// or a negative number.
+func (g *group) testedLeaf(filter scan.Filter) int {
+	if columns := filter.Columns(); len(columns) == 1 && !filter.Guarded() {
+		return g.file.layout.Origins[columns[0]].Leaf
+	}
+	return -1
+}
+
+// expectMetadata lets all that prepare may read come in one round trip.
+func (g *group) expectMetadata() {
+	if !g.file.Object.Remote() {
+		return
+	}
+	var ranges []format.Range
+	add := func(r format.Range) {
+		if r.Length > 0 && !g.source.cache.has(cacheKey{g.file.Object, r.Offset}) {
+			ranges = append(ranges, r)
+		}
+	}
+	addValues := func(leaf int, mayUseBloom bool) {
+		if c := g.Chunks[leaf]; c.Meta.AllCoded {
+			add(format.Range{Offset: c.Meta.Offset, Length: c.Meta.DictionaryLength})
+		} else if mayUseBloom {
+			add(c.Meta.Bloom)
+		}
+	}
+	for i, probe := range g.file.layout.Probes {
+		if !g.Absent[i] {
+			addValues(probe.Leaf, true)
+		}
+	}
+	for _, filter := range g.file.filters {
+		if leaf := g.testedLeaf(filter); leaf >= 0 {
+			addValues(leaf, filter.Candidates() != nil)
+		}
+	}
+	for leaf, need := range g.file.layout.Needs(g.Absent) {
+		if need != nest.Never && g.wantsIndexes() {
+			add(g.chunkOf(leaf).OffsetIndex)
+		}
+		if need == nest.Early {
+			add(g.chunkOf(leaf).ColumnIndex)
+		}
+	}
+	g.bytes.Expect(ranges)
+}
+
+// probeKeys finds the wanted map keys that the group lacks.
+func (g *group) probeKeys(w *worker) error {
+	layout := g.file.layout
+	for leaf, c := range g.Chunks {
+		var probes []int
+		var keys []vector.Value
+		for i, probe := range layout.Probes {
+			if probe.Leaf == leaf && !g.Absent[i] {
+				probes, keys = append(probes, i), append(keys, probe.Key)
+			}
+		}
+		if len(keys) == 0 {
+			continue
+		}
+		mayHave, reason, err := g.lookUp(w, c, keys)
+		if err != nil {
+			return err
+		}
+		for i, probe := range probes {
+			if !mayHave[i] {
+				g.Absent[probe], g.absentReason = true, reason
+			}
+		}
+	}
+	if g.needs = layout.Needs(g.Absent); slices.Contains(g.Absent, true) && !g.mayMatch() {
+		g.skip(g.absentReason)
+	}
+	return nil
+}
+
+// lookUp tells which of some values a chunk may have, and how it knows.
+func (g *group) lookUp(w *worker, c *column.Chunk, values []vector.Value) ([]bool, scan.Reason, error) {
+	if c.Meta.AllCoded {
+		dictionary, err := c.Dictionary(&w.env)
+		if err != nil {
+			return nil, 0, err
+		}
+		return column.NewKeys(values).In(dictionary), scan.DictionaryMiss, nil
+	}
+	bloom, err := g.bloomFilter(w, c)
+	mayHave := make([]bool, len(values))
+	for i, value := range values {
+		stored, ok := c.Stored(value)
+		mayHave[i] = !ok || bloom.MayHold(stored)
+	}
+	return mayHave, scan.BloomFilter, err
+}
+
+func (g *group) testBloomFilters(w *worker) error {
+	for _, filter := range g.file.filters {
+		leaf := g.testedLeaf(filter)
+		if leaf < 0 || g.chunkOf(leaf).Bloom.Offset == 0 || g.file.Object.Remote() && g.Chunks[leaf].Meta.AllCoded {
+			continue
+		}
+		candidates := filter.Candidates()
+		if candidates == nil {
+			continue
+		}
+		bloom, err := g.bloomFilter(w, g.Chunks[leaf])
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(candidates, func(value vector.Value) bool {
+			stored, ok := g.Chunks[leaf].Stored(value)
+			return !ok || bloom.MayHold(stored)
+		}) {
+			g.skip(scan.BloomFilter)
+			break
+		}
+	}
+	return nil
+}
+
+// wantsIndexes reports whether any page may be passed over.
+func (g *group) wantsIndexes() bool {
+	return g.parts > 1 || len(g.file.filters) > 0 || g.source.isTopN()
+}
+
+func (g *group) loadOffsetIndexes(w *worker) (err error) {
+	if !g.wantsIndexes() {
+		return nil
+	}
+	g.isAnchored = g.file.Object.Remote()
+	for leaf, c := range g.Chunks {
+		if g.needs[leaf] == nest.Never {
+			continue
+		}
+		if c.Index, err = g.offsetIndex(w, c); err != nil {
+			return err
+		}
+		g.isAnchored = g.isAnchored && (c.Index != nil || c.Leaf.Depth == 0)
+	}
+	return nil
+}
+
+// testPages drops the rows of pages whose statistics fail a filter.
+func (g *group) testPages(w *worker) error {
+	for _, filter := range g.file.filters {
+		for i, column := range filter.Columns() {
+			origin := g.file.layout.Origins[column]
+			if origin.Leaf >= 0 {
+				err := g.keepPages(w, origin.Leaf, filter, i, func(page scan.Bounds) (scan.Bounds, bool) {
+					return g.columnBounds(origin.Leaf, page), true
+				})
+				if err != nil {
+					return err
+				}
+			}
+			for _, number := range origin.Probes {
+				probe := g.file.layout.Probes[number]
+				err := g.keepPages(w, probe.Leaf, filter, i, func(keys scan.Bounds) (scan.Bounds, bool) {
+					return allNull, excludes(keys, probe.Key)
+				})
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if len(g.spans) == 0 {
+		g.skip(scan.PageIndex)
+	}
+	return nil
+}
+
+// keepPages tests each page of a leaf. From the page's bounds, infer tells those
+// of the filter's column at a position, if it can.
+func (g *group) keepPages(w *worker, leaf int, filter scan.Filter, position int, infer func(scan.Bounds) (scan.Bounds, bool)) error {
+	c := g.Chunks[leaf]
+	if len(c.Index) < 2 || len(g.spans) == 0 {
+		return nil
+	}
+	index, err := g.columnIndex(w, c)
+	if index == nil {
+		return err
+	}
+	bounds := g.boundsFor(filter)
+	var kept []span
+	for i, page := range c.Index {
+		slots := page.EndRow - page.FirstRow
+		if c.Leaf.Depth > 0 {
+			slots = max(slots, index[i].Nulls) // a null page has no more slots than NULLs
+		}
+		var isKnown bool
+		if bounds[position], isKnown = infer(c.Bounds(&index[i], slots)); isKnown && !filter.MayMatch(bounds) {
+			continue
+		}
+		if n := len(kept); n > 0 && kept[n-1].end == page.FirstRow {
+			kept[n-1].end = page.EndRow
+		} else {
+			kept = append(kept, span{page.FirstRow, page.EndRow})
+		}
+	}
+	g.spans = intersect(g.spans, kept)
+	return nil
+}
+
+// testDictionaries skips the group if no entry of a dictionary passes a filter.
+func (g *group) testDictionaries(w *worker) error {
+	for i, filter := range g.file.filters {
+		leaf := g.testedLeaf(filter)
+		if leaf < 0 || g.needs[leaf] == nest.Never || !g.Chunks[leaf].Meta.AllCoded {
+			continue
+		}
+		test, err := w.test(g.file, i)
+		if err != nil {
+			return err
+		}
+		if test.isResting() {
+			continue
+		}
+		dictionary, err := g.Chunks[leaf].Dictionary(&w.env)
+		if err != nil {
+			return err
+		}
+		passes, err := test.passesAny(&dictionary.Entries, !g.bounds(filter.Columns()[0]).NoNulls)
+		if err != nil {
+			return err
+		}
+		if !passes {
+			g.skip(scan.DictionaryMiss)
+			break
+		}
+	}
+	return nil
+}
