@@ -117,7 +117,9 @@ func localPlace(name string) (Location, error) {
 // fault.Denied, whether or not anything is there.
 func (p *Places) Resolve(base Location, reference string) (Location, error) {
 	if !isAbsolute(reference) {
-		if isPlain(reference) {
+		if base.Store == nil {
+			return Location{}, fault.Corruptf("%q is no absolute path or URI", reference)
+		} else if isPlain(reference) {
 			return Location{base.Store, strings.TrimPrefix(base.Path+"/"+reference, "/")}, nil
 		}
 		reference = base.String() + "/" + reference
