@@ -1,0 +1,221 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"flightd/catalog/internal/folder"
+	"flightd/catalog/internal/iceberg"
+	"flightd/catalog/internal/table"
+	"flightd/internal/store"
+)
+
+// schemaSuffix ends the name of a folder that is a schema.
+const schemaSuffix = ".db"
+
+// directory is the lake's tables at one time. It never changes.
+type directory struct {
+	listed time.Time
+	tables map[Name]*cachedTable
+	names  []Name
+}
+
+// origin is where a table is: in a store, or in a REST catalog.
+type origin struct {
+	at      store.Location
+	catalog *iceberg.Catalog
+	inRest  iceberg.Identifier
+}
+
+func (l *Lake) current(ctx context.Context) (*directory, error) {
+	remote := len(l.catalogs) > 0 && l.root.Store == nil || l.root.Store != nil && l.root.Store.Remote()
+	return l.listedSince(ctx, time.Now().Add(-max(l.config.ttl(remote), 0)))
+}
+
+func (l *Lake) listedSince(ctx context.Context, oldest time.Time) (*directory, error) {
+	if d := l.directory.Load(); d != nil && d.listed.After(oldest) {
+		return d, nil
+	}
+	if err := l.listing.take(ctx); err != nil {
+		return nil, err
+	}
+	defer l.listing.end()
+	before := l.directory.Load()
+	if before != nil && before.listed.After(oldest) {
+		return before, nil
+	}
+	s := &search{Lake: l, began: time.Now(), found: map[Name]origin{}, judged: map[store.Object]string{}, problems: map[string]bool{}}
+	if err := s.run(ctx, before == nil); err != nil {
+		return nil, err
+	}
+	d := s.directoryAfter(before)
+	l.judged, l.problems = s.judged, s.problems
+	l.directory.Store(d)
+	return d, nil
+}
+
+// search is one listing of the lake.
+type search struct {
+	*Lake
+	began    time.Time
+	found    map[Name]origin
+	judged   map[store.Object]string // why a file is no table, or ""
+	problems map[string]bool
+}
+
+// run fails for an unreadable root only at the start, or if there is nothing else to serve.
+func (s *search) run(ctx context.Context, isFirst bool) error {
+	for _, catalog := range s.catalogs {
+		identifiers, err := catalog.Tables(ctx, s.config.ttl(true))
+		s.tolerate(err)
+		for _, id := range identifiers {
+			s.found[Name{id.Schema(), id.Name}] = origin{catalog: catalog, inRest: id}
+		}
+	}
+	var rootErr error
+	if s.root.Store != nil {
+		rootErr = s.searchRoot(ctx)
+	}
+	for name, each := range s.configured {
+		if each.at.Store != nil {
+			s.found[name] = origin{at: each.at}
+		} else if _, ok := s.found[name]; !ok {
+			s.found[name] = origin{at: s.expected(name)} // so that a query says what is missing
+		}
+	}
+	if rootErr != nil && (isFirst || len(s.found) == 0) {
+		return rootErr
+	}
+	s.tolerate(rootErr)
+	return ctx.Err()
+}
+
+func (s *search) expected(name Name) store.Location {
+	if name.Schema == DefaultSchema {
+		return s.root.Join(name.Table)
+	}
+	return s.root.Join(name.Schema+schemaSuffix, name.Table)
+}
+
+// tolerate logs a problem, unless the listing before had it too.
+func (s *search) tolerate(err error) {
+	if err != nil {
+		if s.problems[err.Error()] = true; !s.Lake.problems[err.Error()] {
+			s.env.Log.Warn("some tables cannot be listed", "error", err)
+		}
+	}
+}
+
+func (s *search) searchRoot(ctx context.Context) error {
+	entries, isTable, err := s.listRoot(ctx)
+	if err != nil {
+		return err
+	}
+	if isTable {
+		s.found[Name{DefaultSchema, nameOfLoneTable(s.root)}] = origin{at: s.root}
+		return nil
+	}
+	var tables []store.Entry
+	for _, entry := range entries {
+		schema, isSchema := strings.CutSuffix(entry.Name(), schemaSuffix)
+		if !isSchema || !entry.IsFolder || folder.IsHidden(entry.Name()) {
+			tables = append(tables, entry)
+			continue
+		}
+		inside, err := entry.Location().List(ctx)
+		s.tolerate(err)
+		s.add(ctx, schema, inside)
+	}
+	s.add(ctx, DefaultSchema, tables)
+	return nil
+}
+
+// listRoot also tells whether the root is itself a table: a file, a table
+// format's folder, or a folder of partitions.
+func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable bool, err error) {
+	if entries, err = s.root.List(ctx); len(entries) == 0 {
+		root, statErr := s.root.Stat(ctx)
+		if statErr != nil || !root.IsFolder {
+			return nil, true, statErr
+		}
+		return nil, false, err
+	}
+	var partitions, others int
+	for _, entry := range entries {
+		switch {
+		case entry.IsFolder && folder.IsPartition(entry.Name()):
+			partitions++
+		case entry.IsFolder && !folder.IsHidden(entry.Name()):
+			others++
+		}
+	}
+	format, err := table.Detect(ctx, entries)
+	s.tolerate(err)
+	return entries, err == nil && format != table.Plain || partitions > 0 && others == 0, nil
+}
+
+func nameOfLoneTable(at store.Location) string {
+	uri := at.String()
+	if table.IsIcebergMetadata(uri) {
+		return path.Base(path.Dir(path.Dir(uri)))
+	}
+	name, _ := folder.TrimExtension(path.Base(uri))
+	return name
+}
+
+// add makes tables of a schema's folders and Parquet files. A file keeps its
+// extension only if its name is taken without.
+func (s *search) add(ctx context.Context, schema string, entries []store.Entry) {
+	var ignored []folder.Ignored
+	for _, entry := range entries { // in order of path, so x comes before x.parquet
+		if folder.IsHidden(entry.Name()) {
+			continue
+		}
+		name := Name{schema, entry.Name()}
+		if !entry.IsFolder {
+			why, isKnown := s.Lake.judged[entry.Object]
+			if !isKnown {
+				var err error
+				if why, err = folder.WhyIgnored(ctx, entry); err != nil {
+					s.tolerate(err)
+					continue
+				} else if why != "" {
+					ignored = append(ignored, folder.Ignored{File: entry.Object, Why: why})
+				}
+			}
+			bare, isNamedParquet := folder.TrimExtension(entry.Name())
+			if s.judged[entry.Object] = why; why != "" && (!isNamedParquet || entry.Refused != "") {
+				continue
+			}
+			if _, isTaken := s.found[Name{schema, bare}]; !isTaken {
+				name.Table = bare
+			}
+		}
+		s.found[name] = origin{at: entry.Location()}
+	}
+	folder.Report(s.env.Log, ignored)
+}
+
+// directoryAfter keeps what was cached of the tables that are still where they were.
+func (s *search) directoryAfter(before *directory) *directory {
+	d := &directory{listed: s.began, tables: map[Name]*cachedTable{}, names: slices.SortedFunc(maps.Keys(s.found), Name.compare)}
+	if before != nil {
+		for name, t := range before.tables {
+			if s.found[name] == t.origin {
+				d.tables[name] = t
+			} else {
+				t.retire()
+			}
+		}
+	}
+	for name, from := range s.found {
+		if d.tables[name] == nil {
+			d.tables[name] = &cachedTable{lake: s.Lake, name: name, origin: from, loading: newTurn()}
+		}
+	}
+	return d
+}

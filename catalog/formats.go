@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	"context"
+
+	"flightd/catalog/internal/delta"
+	"flightd/catalog/internal/folder"
+	"flightd/catalog/internal/iceberg"
+	"flightd/catalog/internal/paimon"
+	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
+)
+
+// kind is what lies where a table is.
+type kind struct {
+	format table.Format
+	isFile bool
+}
+
+// opened is a table's loader, if it has one yet.
+type opened struct {
+	kind
+	loader table.Loader
+}
+
+// load asks the table's loader. Only if there is none, or it fails, does it look
+// at what kind of table this is, which may have changed.
+func (t *cachedTable) load(ctx context.Context, o opened, want table.Want) (_ opened, state *table.State, err error) {
+	defer fault.Recover(&err)
+	if o.loader != nil {
+		if state, err = o.loader.Load(ctx, want); err == nil {
+			return o, state, nil
+		}
+	}
+	found, detectErr := t.detect(ctx)
+	switch {
+	case o.loader != nil && (detectErr != nil || found == o.kind):
+		return o, nil, err
+	case detectErr != nil:
+		return o, nil, detectErr
+	}
+	loader, err := t.newLoader(found)
+	if err != nil {
+		return opened{}, nil, err
+	}
+	state, err = loader.Load(ctx, want)
+	return opened{found, loader}, state, err
+}
+
+func (t *cachedTable) detect(ctx context.Context) (kind, error) {
+	if t.catalog != nil {
+		return kind{format: table.Iceberg}, nil
+	}
+	entries, err := t.at.List(ctx)
+	if len(entries) > 0 {
+		format, err := table.Detect(ctx, entries)
+		return kind{format: format}, err
+	}
+	entry, statErr := t.at.Stat(ctx)
+	switch {
+	case statErr != nil:
+		return kind{}, statErr
+	case entry.IsFolder:
+		return kind{format: table.Plain}, err
+	case table.IsIcebergMetadata(entry.Name()):
+		return kind{table.Iceberg, true}, nil
+	}
+	return kind{table.Plain, true}, nil
+}
+
+func (t *cachedTable) newLoader(k kind) (table.Loader, error) {
+	env, options := t.lake.env, t.lake.configured[t.name].options
+	switch {
+	case k.format == table.Plain:
+		return folder.New(env, t.at, k.isFile, options), nil
+	case options.Template != nil || len(options.PartitionTypes) > 0:
+		return nil, fault.Invalidf("template and partition_types are for plain folders, and this is a %s table", k.format)
+	case t.catalog != nil:
+		return t.catalog.Loader(t.inRest), nil
+	case k.format == table.Iceberg:
+		return iceberg.New(env, t.at, k.isFile), nil
+	case k.format == table.Delta:
+		return delta.New(env, t.at), nil
+	case k.format == table.Paimon:
+		return paimon.New(env, t.at), nil
+	}
+	return nil, fault.Unsupportedf("%s tables (%s)", k.format, t.at)
+}

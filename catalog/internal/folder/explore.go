@@ -1,0 +1,229 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
+	"flightd/internal/scan"
+	"flightd/internal/store"
+	"flightd/internal/vector"
+)
+
+const (
+	// sampledFolders is how many of a template's newest folders give the columns.
+	// The very newest may hold only a file that is being written.
+	sampledFolders = 2
+	// widestStep is the most folders that a scan lists at once. It starts with
+	// one, so that a LIMIT or a top-N lists little.
+	widestStep = 32
+)
+
+// tree is a templated table at one time. It lists each folder at most once, so
+// that all scans of a query see the same files.
+type tree struct {
+	*Loader
+	asOf      int64 // files that are younger belong to a later version
+	fields    []vector.Field
+	timeField int
+	top       *node
+}
+
+// node is a folder that matches the template down to its depth.
+type node struct {
+	at     store.Location
+	depth  int
+	moment moment
+
+	mu       sync.Mutex
+	listed   bool
+	children []*node // oldest first
+	files    []*file // at the template's full depth
+}
+
+// loadTemplated lists only the newest folders. The version is the time of day,
+// since what was never listed has no digest.
+func (l *Loader) loadTemplated(ctx context.Context, pinned string) (*table.State, error) {
+	t := &tree{Loader: l, asOf: time.Now().UnixNano(), top: &node{at: l.root}}
+	if pinned != "" {
+		var ok bool
+		if t.asOf, ok = timeOf(pinned); !ok {
+			return nil, table.ErrGone()
+		}
+	}
+	var newest sample
+	if err := t.collect(ctx, t.top, 1, &newest); err != nil {
+		return nil, err
+	}
+	if len(newest.files) == 0 {
+		return nil, fault.Invalidf("%s holds no Parquet files in folders that match its path template", l.root)
+	}
+	var err error
+	if t.fields, err = l.fieldsOf(newest.files); err != nil {
+		return nil, err
+	}
+	column := l.options.Template.column
+	if t.timeField = vector.FindField(t.fields, column); t.timeField < 0 {
+		return nil, fault.Invalidf("its time_column %q is not in its newest files", column)
+	}
+	if typ := t.fields[t.timeField].Type; typ.Kind != vector.KindTimestamp && typ.Kind != vector.KindDate {
+		return nil, fault.Invalidf("its time_column %q is %s, and must be a timestamp or a date", column, typ)
+	}
+	state := &table.State{Version: strconv.FormatInt(t.asOf, 10), Fields: t.fields, Explore: t.explore, Scale: max(1, newest.scale/sampledFolders)}
+	state.Files, err = l.describe(t.fields, newest.files, nil)
+	return state, err
+}
+
+// sample is the files of the newest folders.
+type sample struct {
+	files   []*file
+	folders int
+	scale   float64 // folders in the table, if all branch as those on the way here
+}
+
+func (t *tree) collect(ctx context.Context, n *node, scale float64, into *sample) error {
+	if err := t.open(ctx, n); err != nil {
+		return err
+	}
+	if len(n.files) > 0 {
+		into.files, into.folders, into.scale = slices.Concat(n.files, into.files), into.folders+1, max(into.scale, scale)
+	}
+	for _, child := range slices.Backward(n.children) {
+		if into.folders >= sampledFolders && len(into.files) >= t.options.SchemaFiles {
+			break
+		}
+		if err := t.collect(ctx, child, scale*float64(len(n.children)), into); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// open lists a folder, unless that was done.
+func (t *tree) open(ctx context.Context, n *node) (err error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	switch {
+	case n.listed:
+	case n.depth < len(t.options.Template.levels):
+		n.children, err = t.subfolders(ctx, n)
+	default:
+		n.files, err = t.filesIn(ctx, n.at)
+	}
+	if errors.Is(err, fs.ErrNotExist) && fault.KindOf(err) != fault.Stale && n != t.top {
+		err = nil // expired since its parent was listed
+	}
+	n.listed = err == nil
+	return err
+}
+
+func (t *tree) subfolders(ctx context.Context, n *node) ([]*node, error) {
+	entries, err := n.at.List(ctx)
+	if err = cmp.Or(err, refuseFormats(n.at, entries)); err != nil {
+		return nil, err
+	}
+	var children []*node
+	var ignored []Ignored
+	for _, entry := range entries {
+		m, matches := t.options.Template.levels[n.depth].match(n.moment, entry.Name())
+		switch {
+		case skipsFolder(entry.Name()):
+		case matches && entry.IsFolder:
+			children = append(children, &node{at: entry.Location(), depth: n.depth + 1, moment: m})
+		case t.survey.isNewStray(entry.Path):
+			ignored = append(ignored, Ignored{entry.Object, "it does not match the path template"})
+		}
+	}
+	Report(t.survey.env.Log, ignored)
+	slices.SortStableFunc(children, func(a, b *node) int { return slices.Compare(a.moment.parts[:], b.moment.parts[:]) })
+	return children, nil
+}
+
+func (t *tree) filesIn(ctx context.Context, folder store.Location) ([]*file, error) {
+	entries, err := List(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	files, _, err := t.survey.update(ctx, folder, entries, 0)
+	// A time in the future says nothing about when a file came.
+	now := time.Now().UnixNano()
+	return slices.DeleteFunc(files, func(f *file) bool { return t.asOf < f.Modified && f.Modified <= now }), err
+}
+
+// rangesOf bounds the time column in a folder.
+func (t *tree) rangesOf(n *node) []table.Range {
+	start, end, ok := n.moment.span()
+	if !ok {
+		return nil
+	}
+	typ, lateness := t.fields[t.timeField].Type, t.options.Template.lateness
+	bounds := scan.Bounds{Min: table.Instant(start.Add(-lateness), typ), Max: table.Instant(end.Add(lateness-1), typ)}
+	return []table.Range{{Leaf: table.Leaf{Field: t.timeField}, Bounds: bounds}}
+}
+
+// walk is one scan's way through a tree, depth first.
+type walk struct {
+	*tree
+	newestFirst bool
+	pending     []*node // the next to visit is last
+	width       int
+	parser      table.Parser
+}
+
+func (t *tree) explore(field int, descending bool) table.Explorer {
+	w := &walk{tree: t, newestFirst: descending && field == t.timeField, pending: []*node{t.top}, width: 1}
+	return w.next
+}
+
+func (w *walk) next(ctx context.Context, admits func(*table.Partition) bool) (files []table.File, err error) {
+	for len(w.pending) > 0 && len(files) == 0 {
+		step, err := w.take(admits)
+		if err == nil {
+			err = table.Each(ctx, w.root.Store, len(step), func(ctx context.Context, i int) error { return w.open(ctx, step[i]) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range slices.Backward(step) {
+			first := len(w.pending)
+			if w.pending = append(w.pending, n.children...); !w.newestFirst {
+				slices.Reverse(w.pending[first:])
+			}
+			described, err := w.describe(w.fields, n.files, w.rangesOf(n))
+			if err != nil {
+				return nil, err
+			}
+			files = append(described, files...)
+		}
+	}
+	w.width = min(2*w.width, widestStep)
+	return files, nil
+}
+
+// take removes the next few folders of one depth that may hold wanted rows.
+func (w *walk) take(admits func(*table.Partition) bool) ([]*node, error) {
+	var step []*node
+	for len(w.pending) > 0 && len(step) < w.width {
+		n := w.pending[len(w.pending)-1]
+		if len(step) > 0 && n.depth != step[0].depth {
+			break
+		}
+		w.pending = w.pending[:len(w.pending)-1]
+		folder, _ := w.root.Relative(n.at)
+		constants, err := w.constantsOf(&w.parser, w.fields, folder)
+		if err != nil {
+			return nil, err
+		}
+		if admits(&table.Partition{Constants: constants, Ranges: w.rangesOf(n)}) {
+			step = append(step, n)
+		}
+	}
+	return step, nil
+}

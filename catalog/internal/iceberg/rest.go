@@ -1,0 +1,163 @@
+package iceberg
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
+)
+
+const (
+	// levelSeparator joins the parts of a nested namespace.
+	levelSeparator = "\x1f"
+	// maxNamespaceDepth bounds the search of a catalog.
+	maxNamespaceDepth = 8
+)
+
+// RESTConfig is catalog.RESTConfig.
+type RESTConfig struct {
+	URI        string
+	Warehouse  string
+	Token      string
+	Credential string
+	TokenURI   string
+	Scope      string
+}
+
+// Identifier names a table of a REST catalog.
+type Identifier struct {
+	namespace string
+	Name      string
+}
+
+// Schema spells the table's namespace, with dots between its parts.
+func (id Identifier) Schema() string { return strings.ReplaceAll(id.namespace, levelSeparator, ".") }
+
+// Catalog is a client of an Iceberg REST catalog. It is safe for concurrent use.
+type Catalog struct {
+	env    *table.Env
+	client *restClient
+
+	mu     sync.Mutex
+	listed time.Time
+	tables []Identifier
+	err    error
+}
+
+// NewCatalog sends no request yet. It allows a warehouse that is a place.
+func NewCatalog(env *table.Env, config RESTConfig) (*Catalog, error) {
+	client, err := newRESTClient(config)
+	if err != nil {
+		return nil, err
+	}
+	if w := config.Warehouse; strings.HasPrefix(w, "/") || strings.HasPrefix(w, "file:") || strings.HasPrefix(w, "s3") && strings.Contains(w, "://") {
+		_, err = env.Places.Allow(w)
+	}
+	return &Catalog{env: env, client: client}, err
+}
+
+// Close drops idle connections.
+func (c *Catalog) Close() { c.client.http.CloseIdleConnections() }
+
+// Tables lists the catalog, unless that was done within ttl. With an error it
+// returns the tables that it knew before.
+func (c *Catalog) Tables(ctx context.Context, ttl time.Duration) ([]Identifier, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.listed.IsZero() || time.Since(c.listed) >= ttl {
+		tables, err := c.search(ctx, nil)
+		if ctx.Err() != nil {
+			return c.tables, ctx.Err()
+		}
+		if c.listed, c.err = time.Now(), err; err == nil {
+			c.tables = tables
+		}
+	}
+	return c.tables, c.err
+}
+
+type listPage struct {
+	Namespaces  [][]string `json:"namespaces"`
+	Identifiers []struct {
+		Name string `json:"name"`
+	} `json:"identifiers"`
+	Next string `json:"next-page-token"`
+}
+
+// search returns the tables in the namespaces below one.
+func (c *Catalog) search(ctx context.Context, parent []string) ([]Identifier, error) {
+	query := url.Values{}
+	if parent != nil {
+		query.Set("parent", strings.Join(parent, levelSeparator))
+	}
+	children, err := c.listAll(ctx, query, "namespaces")
+	if parent != nil && isRefusal(err) {
+		return nil, nil // not every catalog nests namespaces
+	} else if err != nil {
+		return nil, err
+	}
+	var tables []Identifier
+	for _, child := range children.Namespaces {
+		if len(child) <= len(parent) || len(child) > maxNamespaceDepth || !slices.Equal(child[:len(parent)], parent) {
+			continue // some catalogs ignore the parent
+		}
+		namespace := strings.Join(child, levelSeparator)
+		inside, err := c.listAll(ctx, url.Values{}, "namespaces", namespace, "tables")
+		if isRefusal(err) {
+			continue // dropped meanwhile, or not ours to see
+		}
+		deeper, deeperErr := c.search(ctx, child)
+		if err := cmp.Or(err, deeperErr); err != nil {
+			return nil, err
+		}
+		for _, each := range inside.Identifiers {
+			tables = append(tables, Identifier{namespace, each.Name})
+		}
+		tables = append(tables, deeper...)
+	}
+	return tables, nil
+}
+
+// listAll joins the pages of a listing.
+func (c *Catalog) listAll(ctx context.Context, query url.Values, path ...string) (all listPage, err error) {
+	for seen := map[string]bool{}; ; {
+		var page listPage
+		if err := c.client.get(ctx, &page, query, path...); err != nil {
+			return all, err
+		}
+		all.Namespaces, all.Identifiers = append(all.Namespaces, page.Namespaces...), append(all.Identifiers, page.Identifiers...)
+		if page.Next == "" {
+			return all, nil
+		} else if seen[page.Next] {
+			return all, fault.Invalidf("the catalog %s repeats a page of its listing", c.client.config.URI)
+		}
+		seen[page.Next] = true
+		query.Set("pageToken", page.Next)
+	}
+}
+
+func isRefusal(err error) bool {
+	status := statusOf(err)
+	return status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
+		status != http.StatusUnauthorized && status != http.StatusTooManyRequests
+}
+
+// Loader returns the loader of one of the catalog's tables.
+func (c *Catalog) Loader(id Identifier) *Loader {
+	return &Loader{env: c.env, metadata: func(ctx context.Context) (*metadata, error) {
+		var reply struct {
+			Metadata metadata `json:"metadata"`
+		}
+		if err := c.client.get(ctx, &reply, nil, "namespaces", id.namespace, "tables", id.Name); err != nil {
+			return nil, err
+		}
+		return &reply.Metadata, reply.Metadata.complete()
+	}}
+}

@@ -1,0 +1,133 @@
+package paimon
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
+	"flightd/internal/function"
+	"flightd/internal/plan"
+	"flightd/internal/vector"
+	"flightd/reader"
+)
+
+// layoutOf tells how to read files of the stored schema as the wanted one. A
+// file's statistics have a slot for each of its own schema's fields.
+func layoutOf(wanted, stored []field) *table.Layout {
+	layout := &table.Layout{Mapping: mapByID(wanted, stored), Slots: map[table.Leaf]table.Slot{}}
+	for i, mapping := range layout.Mapping {
+		if at := indexOfID(stored, wanted[i].id); at >= 0 && mapping.Convert == nil {
+			layout.Slots[table.Leaf{Field: i}] = table.Slot{Index: at, Type: stored[at].Type}
+		}
+	}
+	return layout
+}
+
+func indexOfID(fields []field, id int32) int {
+	return slices.IndexFunc(fields, func(f field) bool { return f.id == id })
+}
+
+// mapByID goes by the stored schema's names, since the ids inside a file are not always there or unique.
+func mapByID(wanted, stored []field) []reader.Mapping {
+	mappings := make([]reader.Mapping, len(wanted))
+	for i, to := range wanted {
+		if at := indexOfID(stored, to.id); at < 0 {
+			mappings[i].Missing = true
+		} else {
+			mappings[i] = mappingOf(to, stored[at])
+			mappings[i].Name = stored[at].Name
+		}
+	}
+	return mappings
+}
+
+func mappingOf(to, from field) (m reader.Mapping) {
+	switch {
+	case to.Type.IsNested() || from.Type.IsNested():
+		if to.Type.Kind == vector.KindStruct {
+			m.Children = mapByID(to.children, from.children)
+		} else if to.Type.Kind == from.Type.Kind {
+			for i := range to.children {
+				m.Children = append(m.Children, mappingOf(to.children[i], from.children[i]))
+			}
+		}
+	case !isWidening(from, to):
+		m.Stored, m.Convert = from.Type, conversionOf(from, to)
+	}
+	return m
+}
+
+func isWidening(from, to field) bool {
+	wide, ok := reader.Widen(from.Type, to.Type)
+	if from.Type.Kind == to.Type.Kind && (to.Type.Layout() == vector.LayoutView && isShorter(to, from) ||
+		to.Type.Kind == vector.KindTimestamp && to.length < from.length) {
+		return false
+	}
+	return ok && wide.Equal(to.Type)
+}
+
+func isShorter(a, b field) bool { return a.length > 0 && (b.length == 0 || a.length < b.length) }
+
+type conversion = func(*vector.Vector) (*vector.Vector, error)
+
+// conversionOf follows Paimon's casts, which are ours but for rounding and printing.
+func conversionOf(from, to field) conversion {
+	switch a, b := from.Type, to.Type; {
+	case b.Layout() == vector.LayoutView && isShorter(to, field{}) && to.length < longestValue:
+	case a.Kind == vector.KindTimestamp && b.Kind == vector.KindText && !a.Zoned:
+		return eachValue(b, func(x vector.Value) vector.Value { return vector.TextValue(spellTimestamp(x, from.length)) })
+	case a.Kind == vector.KindTimestamp && b.Kind == a.Kind && a.Zoned == b.Zoned:
+		step := time.Duration(vector.Pow10(int(vector.Nano) - to.length).Lo)
+		return eachValue(b, func(x vector.Value) vector.Value {
+			return table.Instant(vector.TimeFrom(x.Int, a.Unit).Truncate(step), b)
+		})
+	case a.IsNumber() && b.IsNumber(), a.Kind == vector.KindBool && b.IsNumber(), a.IsInteger() && b.Kind == vector.KindBool,
+		a.Kind == vector.KindText && !b.Zoned, a.Kind == vector.KindTimestamp && !a.Zoned && b.Kind == vector.KindDate,
+		b.Kind == vector.KindText && (a.IsNumber() && !a.IsFloat() || a.Kind == vector.KindBool || a.Kind == vector.KindDate):
+		return func(in *vector.Vector) (*vector.Vector, error) { return cast(in, b) }
+	}
+	return func(*vector.Vector) (*vector.Vector, error) {
+		return nil, fault.Unsupportedf("Paimon's change of column %q from %s to %s", to.Name, from.Type, to.Type)
+	}
+}
+
+// longestValue is the length of a VARCHAR or VARBINARY that has no real bound.
+const longestValue = 1<<31 - 1
+
+// cast compiles for each call, so that lanes share nothing.
+func cast(in *vector.Vector, to *vector.Type) (*vector.Vector, error) {
+	input := plan.NewColumn("stored", in.Type)
+	var value plan.Expr = input
+	var err error
+	if in.Type.IsNumber() && !in.Type.IsInteger() && to.IsInteger() {
+		if value, err = function.BindSQL("trunc", input); err != nil {
+			return nil, err
+		}
+	}
+	evaluator, err := table.NewCast(input, value, to)
+	if err != nil {
+		return nil, err
+	}
+	return evaluator.Eval(&vector.Batch{Columns: []*vector.Vector{in}, Len: in.Len})
+}
+
+func eachValue(to *vector.Type, convert func(vector.Value) vector.Value) conversion {
+	return func(in *vector.Vector) (*vector.Vector, error) {
+		out := vector.New(to, 0)
+		for row := range in.Len {
+			x := in.Value(row)
+			if !x.Null {
+				x = convert(x)
+			}
+			out.AppendValue(x)
+		}
+		return out, nil
+	}
+}
+
+// spellTimestamp prints exactly so many digits of the fraction.
+func spellTimestamp(x vector.Value, digits int) string {
+	return vector.TimeFrom(x.Int, x.Type.Unit).UTC().Format(strings.TrimSuffix(time.DateTime+"."+strings.Repeat("0", digits), "."))
+}
