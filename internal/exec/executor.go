@@ -1,0 +1,126 @@
+package exec
+
+import (
+	"slices"
+
+	"flightd/internal/exec/compute"
+	"flightd/internal/exec/pipeline"
+	"flightd/internal/fault"
+	"flightd/internal/plan"
+)
+
+// executor is the state of one run. Only the query's own goroutine uses it.
+type executor struct {
+	Options
+	query *pipeline.Query
+}
+
+// demand is what a node's consumer wants of it.
+type demand struct {
+	// columns are exactly the columns of each batch, in order, none twice.
+	columns []*plan.Column
+	// rows, unless zero, hints that only so many rows are wanted.
+	rows int64
+}
+
+// run pushes the rows of a node into a sink.
+func (e *executor) run(node plan.Node, want demand, sink pipeline.Sink) error {
+	if err := e.query.Err(); err != nil {
+		return err
+	}
+	if e.Profile != nil {
+		main := e.query.Main()
+		meter := e.Profile.meter(node)
+		consumer := main.Charge(meter)
+		defer main.Charge(consumer)
+		sink = &metered{sink, meter, consumer}
+	}
+	if fused, ok := fuseScan(node); ok {
+		return e.scan(fused, want, sink)
+	}
+	switch node := node.(type) {
+	case *plan.Values:
+		return e.values(node, want, sink)
+	case *plan.Series:
+		return e.series(node, want, sink)
+	case *plan.Filter:
+		return e.filter(node, want, sink)
+	case *plan.Project:
+		return e.project(node, want, sink)
+	case *plan.Limit:
+		return e.limit(node, want, sink)
+	case *plan.Unnest:
+		return e.unnest(node, want, sink)
+	case *plan.Union:
+		return e.union(node, want, sink)
+	}
+	return fault.Unsupportedf("running a %T", node)
+}
+
+// evaluate pushes a column for each expression over the rows of a node. It
+// takes the hints of want, and works out the columns itself.
+func (e *executor) evaluate(node plan.Node, exprs []plan.Expr, want demand, sink pipeline.Sink) error {
+	want.columns = make([]*plan.Column, 0, len(exprs))
+	for _, expr := range exprs {
+		if column, ok := expr.(*plan.Column); ok {
+			want.columns = append(want.columns, column)
+		}
+	}
+	if want.columns = plan.Unique(want.columns); len(want.columns) < len(exprs) {
+		want.columns = compute.With(want.columns, exprs...)
+		sink = compute.NewScope(e.Env, want.columns).Project(e.query, exprs, sink)
+	}
+	return e.run(node, want, sink)
+}
+
+// arranged returns a sink that takes batches of the given columns, and passes
+// on the wanted ones.
+func (e *executor) arranged(columns []*plan.Column, want demand, sink pipeline.Sink) pipeline.Sink {
+	if slices.Equal(columns, want.columns) {
+		return sink
+	}
+	return compute.NewScope(e.Env, columns).Project(e.query, compute.Exprs(want.columns), sink)
+}
+
+func (e *executor) filter(node *plan.Filter, want demand, sink pipeline.Sink) error {
+	input := want
+	input.columns, input.rows = compute.With(want.columns, node.Condition), 0
+	scope := compute.NewScope(e.Env, input.columns)
+	return e.run(node.Input, input, scope.Filter(e.query, node.Condition, len(want.columns), sink))
+}
+
+func (e *executor) project(node *plan.Project, want demand, sink pipeline.Sink) error {
+	definitions := definitionsOf(node.Items)
+	exprs := make([]plan.Expr, len(want.columns))
+	for i, column := range want.columns {
+		exprs[i] = definitions[column]
+	}
+	return e.evaluate(node.Input, exprs, want, sink)
+}
+
+func (e *executor) union(node *plan.Union, want demand, sink pipeline.Sink) error {
+	positions := plan.Positions(node.Columns)
+	for _, branch := range node.Branches {
+		exprs := make([]plan.Expr, len(want.columns))
+		for i, column := range want.columns {
+			exprs[i] = branch.Columns[positions[column]]
+		}
+		if err := e.evaluate(branch.Node, exprs, want, sink); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func definitionsOf(items []plan.Assignment) map[*plan.Column]plan.Expr {
+	definitions := make(map[*plan.Column]plan.Expr, len(items))
+	for _, item := range items {
+		definitions[item.Column] = item.Expr
+	}
+	return definitions
+}
+
+// only returns those of the columns that are in a set, or those that are not.
+func only(columns []*plan.Column, set plan.ColumnSet, in bool) []*plan.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(column *plan.Column) bool { return set[column] != in })
+}

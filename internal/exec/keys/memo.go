@@ -1,0 +1,254 @@
+package keys
+
+import (
+	"bytes"
+	"math"
+
+	"flightd/internal/exec/table"
+	"flightd/internal/memory"
+	"flightd/internal/vector"
+)
+
+const (
+	// mostCells bounds a memo's array, which is useless once it leaves the caches.
+	mostCells = 1 << 21
+	// cellsPerRow is how many cells may be cleared for each row that was looked
+	// up, so that keys which keep changing their dictionaries lose little.
+	cellsPerRow = 16
+	// freeCells may be cleared for any batch.
+	freeCells = 1 << 10
+)
+
+// What a cell holds: one of these, or a result plus firstResult.
+const (
+	unknown = iota
+	asked
+	firstResult = 2 - None
+)
+
+// Lookup sets numbers[i] for the key in rows[i]. No number is less than None.
+type Lookup func(rows, numbers []int32) error
+
+// Memo remembers the results of a lookup in an array, indexed by the keys'
+// dictionary codes and small integers packed into one number. A key that it
+// has seen costs neither a hash nor a comparison.
+type Memo struct {
+	account *memory.Account
+	limit   uint64
+	axes    []axis
+	cells   []int32
+	credit  uint64 // cells that may be cleared
+
+	places, missed, found []int32
+}
+
+// axis is how one key column takes part in a cell's place.
+type axis struct {
+	domain
+	next     domain // what the batch at hand needs
+	integers Integers
+	values   []int64
+	present  []int32
+}
+
+// domain is the values that an axis has places for: a dictionary's entries, a
+// constant, or NULL and a range of integers.
+type domain struct {
+	size       uint64
+	dictionary uint64
+	constant   []byte
+	isRange    bool
+	Range
+}
+
+// NewMemo returns a memo of at most the given bytes, which must be closed.
+func NewMemo(account *memory.Account, size int64) *Memo {
+	return &Memo{account: account, limit: uint64(min(max(size/4, freeCells), mostCells))}
+}
+
+// Resolve does what lookup would, and calls it only for keys that are new.
+func (m *Memo) Resolve(keys []*vector.Vector, rows, numbers []int32, lookup Lookup) error {
+	m.credit += cellsPerRow * uint64(len(rows))
+	if ok, err := m.fit(keys, rows); err != nil {
+		return err
+	} else if !ok {
+		return lookup(rows, numbers)
+	}
+	places, cells := m.locate(keys, rows), m.cells
+	numbers = numbers[:len(places)]
+	least := int32(firstResult)
+	for i, place := range places {
+		numbers[i], least = cells[place]-firstResult, min(least, cells[place])
+	}
+	if least != unknown {
+		return nil
+	}
+	return m.learn(places, rows, numbers, lookup)
+}
+
+func (m *Memo) learn(places, rows, numbers []int32, lookup Lookup) error {
+	cells := m.cells
+	m.missed, m.found = vector.Resized(m.missed, 2*len(rows)), vector.Resized(m.found, len(rows))
+	missedRows, missedPlaces, n := m.missed[:len(rows)], m.missed[len(rows):], 0
+	for i, place := range places {
+		cell := cells[place]
+		missedRows[n], missedPlaces[n], cells[place] = rows[i], place, max(cell, asked)
+		if cell == unknown {
+			n++
+		}
+	}
+	if err := lookup(missedRows[:n], m.found[:n]); err != nil {
+		return err
+	}
+	for i, number := range m.found[:n] {
+		cells[missedPlaces[i]] = number + firstResult
+	}
+	for i, place := range places {
+		numbers[i] = cells[place] - firstResult
+	}
+	return nil
+}
+
+// fit makes the cells cover a batch, if that is worth its price.
+func (m *Memo) fit(keys []*vector.Vector, rows []int32) (bool, error) {
+	if m.axes == nil {
+		m.axes = make([]axis, len(keys))
+	}
+	covered := m.cells != nil
+	for i, key := range keys {
+		a := &m.axes[i]
+		if !a.measure(key, rows, m.limit) {
+			return false, nil
+		}
+		covered = covered && a.covers(&a.next)
+	}
+	if covered {
+		return true, nil
+	}
+	needed := m.size()
+	if needed > min(m.limit, m.credit+freeCells) {
+		return false, nil
+	}
+	size := m.widen(needed)
+	m.Close()
+	var err error
+	m.cells, err = memory.Make[int32](m.account, int(size))
+	clear(m.cells)
+	m.credit -= min(m.credit, size)
+	return true, err
+}
+
+func (m *Memo) size() uint64 {
+	size := uint64(1)
+	for i := range m.axes {
+		size = min(size*m.axes[i].next.size, m.limit+1)
+	}
+	return size
+}
+
+// widen adopts the needed domains. Ranges keep what they had and gain slack,
+// as far as the limits allow, so that they soon stop changing.
+func (m *Memo) widen(size uint64) uint64 {
+	for i := range m.axes {
+		a := &m.axes[i]
+		if next := a.next; next.isRange {
+			most := min(m.limit, m.credit+freeCells) / (size / next.size)
+			if both := next.Union(a.Range); a.isRange && both.Span() < most-1 {
+				a.next = rangeDomain(both)
+			}
+			a.next = a.next.padded(most)
+			size = size / next.size * a.next.size
+		}
+		a.domain, a.next = a.next, domain{}
+	}
+	return size
+}
+
+func rangeDomain(r Range) domain { return domain{size: r.Span() + 2, isRange: true, Range: r} }
+
+// padded adds more slack above than below, since keys tend to ascend.
+func (d domain) padded(most uint64) domain {
+	slack := int64(min(d.size, most-d.size))
+	if d.Min > d.Max || d.Min < math.MinInt64+slack || d.Max > math.MaxInt64-slack {
+		return d
+	}
+	return rangeDomain(Range{d.Min - slack/4, d.Max + slack/2})
+}
+
+// measure sets next, and reports whether the column can be an axis at all.
+func (a *axis) measure(key *vector.Vector, rows []int32, limit uint64) bool {
+	if IsInteger(key.Type) {
+		present := Present(key, rows, &a.present)
+		a.values = a.integers.Of(key, present)
+		if r := NoRange.With(a.values); r.Span() < limit {
+			a.next = rangeDomain(r)
+			return true
+		}
+	}
+	switch key.Form {
+	case vector.Constant:
+		a.next = domain{size: 1, constant: vector.AppendKey(a.next.constant[:0], key, 0)}
+	case vector.Dictionary:
+		a.next = domain{size: uint64(key.Dict.Len), dictionary: key.Dict.ID}
+	case vector.Flat:
+		return false
+	}
+	return true
+}
+
+func (d *domain) covers(next *domain) bool {
+	switch {
+	case next.isRange:
+		return d.isRange && d.Union(next.Range) == d.Range
+	case next.constant != nil:
+		return bytes.Equal(d.constant, next.constant)
+	}
+	return next.dictionary != 0 && d.dictionary == next.dictionary
+}
+
+// locate returns the cell of each row.
+func (m *Memo) locate(keys []*vector.Vector, rows []int32) []int32 {
+	if a := &m.axes[0]; len(keys) == 1 && !a.isRange && a.constant == nil && table.IsIdentity(rows) {
+		return vector.Reinterpret[int32](keys[0].Codes[:len(rows)])
+	}
+	m.places = vector.Resized(m.places, len(rows))
+	places := m.places
+	clear(places)
+	stride := int32(1)
+	for k, key := range keys {
+		a := &m.axes[k]
+		switch {
+		case a.isRange:
+			a.addIntegers(places, key, rows, stride)
+		case a.constant == nil:
+			for i, row := range rows {
+				places[i] += int32(key.Codes[row]) * stride
+			}
+		}
+		stride *= int32(a.size)
+	}
+	return places
+}
+
+// addIntegers leaves place 0 of the axis to NULL.
+func (a *axis) addIntegers(places []int32, key *vector.Vector, rows []int32, stride int32) {
+	values, base := a.values, a.Min-1
+	if len(values) == len(places) {
+		for i, value := range values {
+			places[i] += int32(value-base) * stride
+		}
+		return
+	}
+	for i, row := range rows {
+		if !key.IsNull(int(row)) {
+			places[i] += int32(values[0]-base) * stride
+			values = values[1:]
+		}
+	}
+}
+
+// Close forgets every result and frees the memory. The memo may be used again.
+func (m *Memo) Close() {
+	memory.Free(m.account, m.cells)
+	m.cells = nil
+}

@@ -1,0 +1,155 @@
+// Package result turns the rows of a query into Arrow records, in order.
+package result
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"flightd/internal/exec/pipeline"
+	"flightd/internal/exec/table"
+	"flightd/internal/vector"
+)
+
+const (
+	// recordBytes is the size at which a record is sent. One holds less than
+	// twice as much, unless a single row does.
+	recordBytes = 1 << 20
+	// patience is how long rows wait for others to fill their record.
+	patience = 100 * time.Millisecond
+)
+
+// Sink packs rows on the lanes that made them, and passes the records on.
+type Sink struct {
+	query  *pipeline.Query
+	outbox *outbox
+	lanes  pipeline.Local[record]
+
+	// trickle gathers the rows of successive one-lane pipelines, such as the
+	// rounds of a recursion, which would else make a tiny record each.
+	trickle    *record
+	hasTrickle atomic.Bool
+	trickleMu  sync.Mutex
+}
+
+// record is a record being filled.
+type record struct {
+	*vector.Packer
+	opened time.Time // of its first row
+}
+
+// NewSink returns a sink whose calls of emit never overlap. It must be closed.
+func NewSink(q *pipeline.Query, fields []vector.Field, emit func(arrow.RecordBatch) error) *Sink {
+	lanes := pipeline.NewLocal(q, func() (*record, error) { return &record{Packer: vector.NewPacker(fields, q.Memory)}, nil })
+	return &Sink{query: q, outbox: newOutbox(q, emit), lanes: lanes}
+}
+
+// Push packs a batch.
+func (s *Sink) Push(lane *pipeline.Lane, batch *vector.Batch) error {
+	if !lane.Alone {
+		if err := s.sendTrickle(); err != nil {
+			return err
+		}
+	}
+	r, err := s.lanes.Of(lane)
+	if err != nil {
+		return err
+	}
+	return s.pack(lane, r, batch)
+}
+
+func (s *Sink) pack(lane *pipeline.Lane, r *record, batch *vector.Batch) error {
+	if batch.Len > 1 && table.Weigh(batch, 0, batch.Len) > recordBytes {
+		var slicer pipeline.Slicer
+		half := batch.Len / 2
+		if err := s.pack(lane, r, slicer.Slice(batch, 0, half)); err != nil {
+			return err
+		}
+		return s.pack(lane, r, slicer.Slice(batch, half, batch.Len-half))
+	}
+	if r.Rows() == 0 {
+		if err := lane.WaitUntil(func() bool { return s.outbox.admits(lane) }); err != nil {
+			return err
+		}
+		r.opened = time.Now()
+	}
+	if err := r.Append(batch); err != nil {
+		return err
+	}
+	if r.Bytes() >= recordBytes || time.Since(r.opened) > patience {
+		return s.send(r, lane.Morsel())
+	}
+	return nil
+}
+
+// Flush sends the last rows of the lane's morsel.
+func (s *Sink) Flush(lane *pipeline.Lane) error {
+	if err := s.sendRest(lane); err != nil {
+		return err
+	}
+	lane.Retire()
+	s.outbox.advance()
+	return nil
+}
+
+func (s *Sink) sendRest(lane *pipeline.Lane) error {
+	r := s.lanes.Opened(lane)
+	if lane.Alone {
+		if s.trickle = r; r == nil || time.Since(r.opened) <= patience {
+			s.hasTrickle.Store(r != nil)
+			return nil
+		}
+	}
+	if err := s.sendTrickle(); err != nil {
+		return err
+	}
+	return s.send(r, lane.Morsel())
+}
+
+// sendTrickle sends what one-lane pipelines have left, ahead of all that follows.
+func (s *Sink) sendTrickle() error {
+	if !s.hasTrickle.Load() {
+		return nil
+	}
+	s.trickleMu.Lock()
+	defer s.trickleMu.Unlock()
+	if !s.hasTrickle.Load() {
+		return nil
+	}
+	defer s.hasTrickle.Store(false)
+	return s.send(s.trickle, 0)
+}
+
+func (s *Sink) send(r *record, morsel int64) error {
+	if r == nil || r.Rows() == 0 {
+		return nil
+	}
+	size := int64(r.Bytes())
+	packed, err := r.Packer.Flush()
+	if err == nil {
+		s.outbox.post(parcel{packed, size, morsel})
+	}
+	return err
+}
+
+// Finish returns when every row has been emitted.
+func (s *Sink) Finish() error {
+	s.outbox.hold()
+	if err := s.sendTrickle(); err != nil {
+		return err
+	}
+	s.query.Rest()
+	s.outbox.finish()
+	return s.query.Err()
+}
+
+// Close drops what was not emitted. No call of emit outlasts it.
+func (s *Sink) Close() {
+	s.query.Rest()
+	s.query.Fail(context.Canceled)
+	s.outbox.discard()
+	s.lanes.Close(func(r *record) { r.Close() })
+}
