@@ -142,12 +142,19 @@ func (c *column) copyStrings(account *memory.Account, views []vector.View, buffe
 	return nil
 }
 
-func (c *column) absorb(account *memory.Account, other *column) error {
+// absorb moves the rows of other to the end of c, which will have total rows in
+// the end. Strings change hands without a copy.
+func (c *column) absorb(account *memory.Account, other *column, total int) error {
 	defer other.close(account)
 	if c.Type.IsNested() {
 		return c.append(account, &other.Vector, vector.Rows(other.Len))
 	}
 	first := c.Len
+	data, err := memory.Grow(account, c.Data, total*c.Type.Width())
+	if err != nil {
+		return err
+	}
+	c.Data = data[:len(c.Data)]
 	if err := c.extend(account, other.Len); err != nil {
 		return err
 	}

@@ -2,8 +2,20 @@
 package table
 
 import (
+	"slices"
+
+	"flightd/internal/exec/pipeline"
+	"flightd/internal/fault"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
+)
+
+const (
+	// MaxRows is the most rows that an operator gathers in one table, which keeps
+	// their numbers within 32 bits.
+	MaxRows = 1 << 30
+	// parallelRows is the shortest table that is worth merging in parallel.
+	parallelRows = 64 << 10
 )
 
 // Table is a batch of flat columns that grows. Its vectors are read-only, and
@@ -39,18 +51,6 @@ func (t *Table) Append(src *vector.Batch, rows []int32) error {
 // AppendAll copies every row of src.
 func (t *Table) AppendAll(src *vector.Batch) error { return t.Append(src, vector.Rows(src.Len)) }
 
-// Absorb moves the rows of other to the end of t, and leaves other empty.
-// Strings change hands without a copy.
-func (t *Table) Absorb(other *Table) error {
-	for i := range t.columns {
-		if err := t.columns[i].absorb(t.account, &other.columns[i]); err != nil {
-			return err
-		}
-	}
-	t.Len, other.Len = t.Len+other.Len, 0
-	return nil
-}
-
 // Size returns the bytes that the table holds.
 func (t *Table) Size() int64 {
 	var size int64
@@ -66,4 +66,37 @@ func (t *Table) Close() {
 		t.columns[i].close(t.account)
 	}
 	t.Len = 0
+}
+
+// Merge moves the rows of all the tables, which have the given types, into one,
+// which may be one of them. The caller closes it even after an error.
+func Merge(workers pipeline.Workers, types []*vector.Type, account *memory.Account, parts []*Table) (*Table, error) {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part *Table) bool { return part.Len == 0 })
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	t := New(types, account)
+	for _, part := range parts {
+		t.Len += part.Len
+	}
+	perTask := 1
+	if t.Len > 2*MaxRows-1 {
+		return t, fault.Errorf(fault.Exhausted, "%d rows are too many for one sort, window or join table", t.Len)
+	} else if t.Len < parallelRows {
+		perTask = max(1, len(types))
+	}
+	err := pipeline.EachRange(workers, len(types), perTask, func(_ *pipeline.Lane, from, to int) error {
+		for i := from; i < to; i++ {
+			for _, part := range parts {
+				if err := t.columns[i].absorb(account, &part.columns[i], t.Len); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	for _, part := range parts {
+		part.Close()
+	}
+	return t, err
 }

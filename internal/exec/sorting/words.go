@@ -1,0 +1,188 @@
+package sorting
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"flightd/internal/exec/keys"
+	"flightd/internal/vector"
+)
+
+// A row's keys are normalized into a series of 64-bit words that order as the
+// row does. Only the first word is made for every row; each later one is made
+// for the rows that still tie.
+//
+// A step is either one word of packed fields, each as narrow as its column's
+// range allows, or a string, which takes a word for every seven bytes.
+type step struct {
+	fields []field
+	bits   int
+
+	text       *vector.Vector
+	descending bool
+}
+
+type field struct {
+	column     *vector.Vector
+	isNullFlag bool
+	keys.Range
+	descending bool
+}
+
+// level is a word's place in the series.
+type level struct{ step, offset int }
+
+// stringBytes is how many bytes of a string a word holds. Its last byte counts
+// those that were left, up to stringBytes+1.
+const stringBytes = 7
+
+type steps []step
+
+func stepsOf(batch *vector.Batch, order []Key) (s steps) {
+	for _, key := range order {
+		column := batch.Columns[key.Column]
+		if column.MayHaveNulls() {
+			s.addField(field{column, true, keys.Range{Max: 1}, key.NullsFirst})
+		}
+		switch layout := column.Type.Layout(); {
+		case keys.IsWord(column.Type):
+			s.addIntegers(column, key.Descending)
+		case layout == vector.LayoutInt128:
+			for _, half := range halves(column) {
+				s.addIntegers(half, key.Descending)
+			}
+		case layout == vector.LayoutView:
+			s = append(s, step{text: column.Flatten(&vector.Vector{}), descending: key.Descending})
+		default:
+			s = append(s, step{text: encoded(column), descending: key.Descending})
+		}
+	}
+	return s
+}
+
+func (s *steps) addIntegers(column *vector.Vector, descending bool) {
+	s.addField(field{column, false, keys.RangeOf(column), descending})
+}
+
+func (s *steps) addField(f field) {
+	width := bits.Len64(f.Span())
+	if width == 0 {
+		return
+	}
+	if n := len(*s); n == 0 || (*s)[n-1].text != nil || (*s)[n-1].bits+width > 64 {
+		*s = append(*s, step{})
+	}
+	last := &(*s)[len(*s)-1]
+	last.fields, last.bits = append(last.fields, f), last.bits+width
+}
+
+// halves splits 128-bit integers into their high and low words, or into the
+// low ones alone if every value fits.
+func halves(column *vector.Vector) []*vector.Vector {
+	column = column.Flatten(&vector.Vector{})
+	wide := vector.Values[vector.Int128](column)
+	high, low := vector.New(vector.Int64, column.Len), vector.New(vector.Int64, column.Len)
+	high.Valid, low.Valid = column.Valid, column.Valid
+	highs, lows, fits := vector.Values[int64](high), vector.Values[int64](low), true
+	for i := range highs {
+		highs[i], lows[i] = wide[i].Hi, int64(wide[i].Lo)
+		fits = fits && highs[i] == lows[i]>>63
+	}
+	if fits {
+		return []*vector.Vector{low}
+	}
+	low.Type = vector.Uint64
+	return []*vector.Vector{high, low}
+}
+
+// encoded returns strings that order as the values of any type do.
+func encoded(column *vector.Vector) *vector.Vector {
+	text := vector.New(vector.Blob, column.Len)
+	var key []byte
+	for row := range column.Len {
+		key = vector.AppendKey(key[:0], column, row)
+		text.SetBytes(row, key)
+	}
+	return text
+}
+
+// after returns the level that breaks a tie on the given word, if there is one.
+func (s steps) after(l level, word uint64) (level, bool) {
+	if step := &s[l.step]; step.text != nil {
+		if step.descending {
+			word = ^word
+		}
+		if byte(word) > stringBytes {
+			return level{l.step, l.offset + stringBytes}, true
+		}
+	}
+	return level{step: l.step + 1}, l.step+1 < len(s)
+}
+
+// fill sets the words of some rows at a level.
+func (s steps) fill(l level, words []uint64, rows []int32, integers *keys.Integers) {
+	step := &s[l.step]
+	if step.text != nil {
+		step.fillText(l.offset, words, rows)
+		return
+	}
+	for len(rows) > 0 {
+		n := min(len(rows), vector.BatchRows)
+		clear(words[:n])
+		for i := range step.fields {
+			step.fields[i].shiftInto(words[:n], rows[:n], integers)
+		}
+		words, rows = words[n:], rows[n:]
+	}
+}
+
+func (f *field) shiftInto(words []uint64, rows []int32, integers *keys.Integers) {
+	width := uint(bits.Len64(f.Span()))
+	var flip uint64
+	if f.descending {
+		flip = math.MaxUint64 >> (64 - width)
+	}
+	if f.isNullFlag {
+		for i, row := range rows {
+			words[i] = words[i]<<1 | flip
+			if f.column.IsNull(int(row)) {
+				words[i] ^= 1
+			}
+		}
+		return
+	}
+	hasNulls := f.column.MayHaveNulls()
+	for i, value := range integers.Of(f.column, rows) {
+		if hasNulls && f.column.IsNull(int(rows[i])) {
+			value = f.Min
+		}
+		words[i] = words[i]<<width | uint64(value-f.Min) ^ flip
+	}
+}
+
+func (s *step) fillText(offset int, words []uint64, rows []int32) {
+	var flip uint64
+	if s.descending {
+		flip = math.MaxUint64
+	}
+	views, valid := vector.Values[vector.View](s.text), s.text.Valid
+	for i, row := range rows {
+		var word uint64
+		if valid == nil || valid.Get(int(row)) {
+			word = stringWord(views[row].Bytes(s.text.Buffers)[offset:])
+		}
+		words[i] = word ^ flip
+	}
+}
+
+func stringWord(rest []byte) uint64 {
+	if len(rest) > stringBytes {
+		return binary.BigEndian.Uint64(rest)&^0xff | (stringBytes + 1)
+	}
+	word := uint64(len(rest))
+	for i, b := range rest {
+		word |= uint64(b) << (56 - 8*uint(i))
+	}
+	return word
+}
