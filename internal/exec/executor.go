@@ -12,15 +12,20 @@ import (
 // executor is the state of one run. Only the query's own goroutine uses it.
 type executor struct {
 	Options
-	query *pipeline.Query
+	query  *pipeline.Query
+	shared map[*plan.Shared]sharedRows
+	loop   *loop // of the innermost recursive step
 }
 
 // demand is what a node's consumer wants of it.
 type demand struct {
 	// columns are exactly the columns of each batch, in order, none twice.
 	columns []*plan.Column
-	// rows, unless zero, hints that only so many rows are wanted.
-	rows int64
+	// rows, unless zero, says that only the first so many rows are wanted.
+	rows  int64
+	hints hints
+	// serial asks a sort to emit from one lane, for an aggregate such as list.
+	serial bool
 }
 
 // run pushes the rows of a node into a sink.
@@ -53,6 +58,22 @@ func (e *executor) run(node plan.Node, want demand, sink pipeline.Sink) error {
 		return e.unnest(node, want, sink)
 	case *plan.Union:
 		return e.union(node, want, sink)
+	case *plan.Join:
+		return e.join(node, want, sink)
+	case *plan.Aggregate:
+		return e.aggregate(node, want, sink)
+	case *plan.Sort:
+		return e.sort(node, want, sink)
+	case *plan.Window:
+		return e.window(node, want, sink)
+	case *plan.With:
+		return e.with(node, want, sink)
+	case *plan.Reference:
+		return e.reference(node, want, sink)
+	case *plan.Recursive:
+		return e.recursive(node, want, sink)
+	case *arrival:
+		return e.arrival(node, want, sink)
 	}
 	return fault.Unsupportedf("running a %T", node)
 }
@@ -83,8 +104,7 @@ func (e *executor) arranged(columns []*plan.Column, want demand, sink pipeline.S
 }
 
 func (e *executor) filter(node *plan.Filter, want demand, sink pipeline.Sink) error {
-	input := want
-	input.columns, input.rows = compute.With(want.columns, node.Condition), 0
+	input := demand{columns: compute.With(want.columns, node.Condition), hints: want.hints.indirect(), serial: want.serial}
 	scope := compute.NewScope(e.Env, input.columns)
 	return e.run(node.Input, input, scope.Filter(e.query, node.Condition, len(want.columns), sink))
 }
@@ -95,17 +115,20 @@ func (e *executor) project(node *plan.Project, want demand, sink pipeline.Sink) 
 	for i, column := range want.columns {
 		exprs[i] = definitions[column]
 	}
+	want.hints = want.hints.through(func(column *plan.Column) plan.Expr { return definitions[column] })
 	return e.evaluate(node.Input, exprs, want, sink)
 }
 
 func (e *executor) union(node *plan.Union, want demand, sink pipeline.Sink) error {
 	positions := plan.Positions(node.Columns)
 	for _, branch := range node.Branches {
-		exprs := make([]plan.Expr, len(want.columns))
+		inBranch := func(column *plan.Column) plan.Expr { return branch.Columns[positions[column]] }
+		exprs, input := make([]plan.Expr, len(want.columns)), want
 		for i, column := range want.columns {
-			exprs[i] = branch.Columns[positions[column]]
+			exprs[i] = inBranch(column)
 		}
-		if err := e.evaluate(branch.Node, exprs, want, sink); err != nil {
+		input.hints = want.hints.through(inBranch)
+		if err := e.evaluate(branch.Node, exprs, input, sink); err != nil {
 			return err
 		}
 	}

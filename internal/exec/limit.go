@@ -18,7 +18,7 @@ func (e *executor) limit(node *plan.Limit, want demand, sink pipeline.Sink) erro
 	if node.Count == 0 {
 		return nil
 	}
-	end, input := int64(math.MaxInt64), demand{columns: want.columns}
+	end, input := int64(math.MaxInt64), demand{columns: want.columns, serial: want.serial}
 	if node.Count != plan.NoLimit && node.Count < end-node.Offset {
 		end = node.Offset + node.Count
 		input.rows = end

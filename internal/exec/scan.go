@@ -118,5 +118,6 @@ func (e *executor) request(fused fusedScan, want demand) (scan.Request, error) {
 		}
 		request.Filters = append(request.Filters, filter)
 	}
-	return request, nil
+	err := want.hints.addTo(&request, positions, fused.read.Table)
+	return request, err
 }

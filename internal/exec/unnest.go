@@ -25,13 +25,8 @@ func (e *executor) unnest(node *plan.Unnest, want demand, sink pipeline.Sink) er
 		pipeline.Widen(&u.out, len(passed)+len(made))
 		return u, nil
 	})
-	return e.evaluate(node.Input, exprs, demand{}, pipeline.Through(sink, func(lane *pipeline.Lane, batch *vector.Batch) error {
-		u, err := lanes.Of(lane)
-		if err != nil {
-			return err
-		}
-		return u.push(lane, batch)
-	}))
+	input := demand{hints: want.hints.indirect().where(func(h hint) bool { return !slices.Contains(made, h.column) }), serial: want.serial}
+	return e.evaluate(node.Input, exprs, input, lanes.Stage(sink, (*unnester).push))
 }
 
 // unnester takes batches of the columns that pass through and then the lists.

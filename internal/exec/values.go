@@ -63,11 +63,7 @@ func (e *executor) series(node *plan.Series, want demand, sink pipeline.Sink) er
 		return pipeline.EachRange(lane, min(size, count-first), batchRows, func(_ *pipeline.Lane, from, to int) error {
 			batch.Len = to - from
 			for _, column := range batch.Columns {
-				column.Reset(vector.Int64, batch.Len)
-				numbers, start := vector.Values[int64](column), node.Start+int64(first+from)*node.Step
-				for i := range numbers {
-					numbers[i] = start + int64(i)*node.Step
-				}
+				countInto(column, batch.Len, node.Start+int64(first+from)*node.Step, node.Step)
 			}
 			return sink.Push(lane, batch)
 		})

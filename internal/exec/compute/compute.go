@@ -98,11 +98,7 @@ func (s Scope) Filter(q *pipeline.Query, condition plan.Expr, columns int, next 
 		compiled, err := s.Condition(condition)
 		return &filter{condition: compiled}, err
 	})
-	return pipeline.Through(next, func(lane *pipeline.Lane, batch *vector.Batch) error {
-		f, err := lanes.Of(lane)
-		if err != nil {
-			return err
-		}
+	return lanes.Stage(next, func(f *filter, lane *pipeline.Lane, batch *vector.Batch) error {
 		rows, err := f.condition.Select(batch)
 		if len(rows) == 0 || err != nil {
 			return err

@@ -71,15 +71,12 @@ func (p *Projection) Eval(batch *vector.Batch) (*vector.Batch, error) {
 // Project returns a sink that passes on a column for each expression.
 func (s Scope) Project(q *pipeline.Query, exprs []plan.Expr, next pipeline.Sink) pipeline.Sink {
 	lanes := pipeline.NewLocal(q, func() (*Projection, error) { return s.Projection(exprs) })
-	return pipeline.Through(next, func(lane *pipeline.Lane, batch *vector.Batch) error {
-		projection, err := lanes.Of(lane)
+	return lanes.Stage(next, func(projection *Projection, lane *pipeline.Lane, batch *vector.Batch) error {
+		results, err := projection.Eval(batch)
 		if err != nil {
 			return err
 		}
-		if batch, err = projection.Eval(batch); err != nil {
-			return err
-		}
-		return next.Push(lane, batch)
+		return next.Push(lane, results)
 	})
 }
 

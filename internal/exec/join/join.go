@@ -71,6 +71,9 @@ func (j *Join) indexTables(r role, tables []*table.Table) (*hashTable, error) {
 	return t, nil
 }
 
+// HasSpilled reports whether the build side is in partitions. Probe rows then lose their order.
+func (b *Built) HasSpilled() bool { return b.table == nil }
+
 // Probe joins the build side with a relation. It may be called again with another.
 func (b *Built) Probe(input pipeline.Relation, sink pipeline.Sink) error {
 	if b.table != nil {

@@ -246,4 +246,6 @@ func (s *Spec) role(build Side) role {
 }
 
 // dropsLonely reports whether a side's rows matter only if they have a partner.
-func (s *Spec) dropsLonely(r role, side Side) bool { return !r.tracked[side] || s.kind == plan.SemiJoin }
+func (s *Spec) dropsLonely(r role, side Side) bool {
+	return !r.tracked[side] || s.kind == plan.SemiJoin
+}

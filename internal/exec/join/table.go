@@ -69,13 +69,7 @@ func (t *hashTable) probe(input pipeline.Relation, sink pipeline.Sink) error {
 }
 
 func (t *hashTable) probeAll(input pipeline.Relation, probers pipeline.Local[prober], sink pipeline.Sink) error {
-	probing := pipeline.Through(sink, func(lane *pipeline.Lane, batch *vector.Batch) error {
-		p, err := probers.Of(lane)
-		if err != nil {
-			return err
-		}
-		return p.push(lane, batch)
-	})
+	probing := probers.Stage(sink, (*prober).push)
 	t.mayPostpone = t.query.Width() > 1
 	if err := input(probing); err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync/atomic"
 	"time"
+
+	"flightd/internal/vector"
 )
 
 // idle is the morsel of a lane that has none.
@@ -145,4 +147,15 @@ func (l Local[T]) Close(release func(*T)) {
 			l.states[i] = nil
 		}
 	}
+}
+
+// Stage is Through for an operator that keeps a state for each lane.
+func (l Local[T]) Stage(next Sink, push func(state *T, lane *Lane, batch *vector.Batch) error) Sink {
+	return Through(next, func(lane *Lane, batch *vector.Batch) error {
+		state, err := l.Of(lane)
+		if err != nil {
+			return err
+		}
+		return push(state, lane, batch)
+	})
 }

@@ -24,6 +24,8 @@ type Layout struct {
 	// batch, however long. With no such keys, all rows do.
 	Grouped   bool
 	GroupKeys int
+	// Serial makes one lane emit every row.
+	Serial bool
 }
 
 // Sorter is a sink that gives its rows back in order.
@@ -94,7 +96,10 @@ func (s *Sorter) emit(rows *vector.Batch, order []int32, sink pipeline.Sink) err
 	q := s.query
 	var morsels [][]int32
 	for len(order) > 0 {
-		n := s.cut(rows, order, batchesPerMorsel*q.BatchRows)
+		n := len(order)
+		if !s.Serial {
+			n = s.cut(rows, order, batchesPerMorsel*q.BatchRows)
+		}
 		morsels, order = append(morsels, order[:n]), order[n:]
 	}
 	emitted := &vector.Batch{Columns: rows.Columns[:s.Emitted], Len: rows.Len}
