@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"flightd/internal/fault"
+	"flightd/internal/function"
+	"flightd/internal/plan"
+	"flightd/internal/sql"
+	"flightd/internal/vector"
+	"flightd/rules"
+)
+
+// Request is a statement and all that decides its answer. Two engines over one
+// lake give the same rows for the same request with Now and Versions set.
+type Request struct {
+	SQL  string
+	Plan []byte // Substrait, binary or JSON, in place of SQL
+	// Parameters may be nil for a statement with placeholders, which is then
+	// described and cannot run.
+	Parameters []vector.Value
+	// Explain, unless nil, asks for the plan in place of the rows.
+	Explain  *Explain
+	Settings Settings
+
+	User string
+	// MayRead, unless nil, limits the user's tables and views. The others do
+	// not exist for this request.
+	MayRead func(schema, table string) bool
+
+	Now time.Time // zero means the present
+	// Versions pins the tables and views of an earlier Statement.
+	Versions map[string]string
+}
+
+// Change is what SET, RESET or USE asks of the caller's session.
+type Change struct {
+	Name, Value string
+	Reset       bool
+}
+
+// Statement is a request ready to run, any number of times and concurrently.
+type Statement struct {
+	Schema         *arrow.Schema
+	ParameterTypes []*vector.Type
+	// Versions holds the state of each table and view that the statement reads.
+	Versions map[string]string
+	// Change, unless nil, is for the caller to apply. Run then gives no rows.
+	Change *Change
+
+	engine   *Engine
+	settings Settings
+	env      *function.Env
+	query    *plan.Query // nil if there is nothing to run
+	fired    []string
+	explain  *Explain
+	unbound  bool
+}
+
+// Prepare binds a request and rewrites its plan. It reads no data pages.
+func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, err error) {
+	defer fault.Recover(&err)
+	r, err := e.newResolver(request)
+	if err != nil {
+		return nil, err
+	}
+	s := &Statement{engine: e, settings: r.settings, env: r.env, Versions: r.versions, explain: request.Explain}
+	if request.Plan != nil {
+		err = s.bindPlan(ctx, r, request)
+	} else {
+		err = s.bindSQL(ctx, r, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.unbound = len(s.ParameterTypes) > 0 && request.Parameters == nil
+	if s.query == nil {
+		s.Schema = vector.ArrowSchema(nil)
+		return s, nil
+	}
+	if err := s.describe(); err != nil {
+		return nil, err
+	}
+	if !s.unbound {
+		s.fired, err = rules.Apply(ctx, s.query, rules.Options{
+			Env:      s.env,
+			Disabled: func(rule string) bool { return !s.settings.isOn(rule) },
+			Verify:   s.settings.isOn(verifyPlans),
+		})
+	}
+	return s, err
+}
+
+func (s *Statement) bindPlan(ctx context.Context, r *resolver, request Request) error {
+	return fault.Unsupportedf("Substrait plans")
+}
+
+func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) error {
+	parsed, err := s.engine.parse(request.SQL)
+	if err != nil {
+		return err
+	}
+	bound, err := parsed.Bind(ctx, sql.Options{Catalog: r, Env: s.env, Parameters: request.Parameters, Settings: s.settings})
+	if err != nil {
+		return err
+	}
+	s.query, s.ParameterTypes = bound.Query, bound.ParameterTypes
+	if bound.Explain != nil && s.explain == nil {
+		s.explain = &Explain{Analyze: bound.Explain.Analyze, Format: bound.Explain.Format}
+	}
+	if request.Explain != nil && s.query == nil {
+		return fault.Invalidf("only a query can be explained")
+	}
+	if set := bound.Set; set != nil {
+		s.Change = &Change{Reset: set.Reset}
+		if set.Reset {
+			s.Change.Name, err = settingName(set.Name)
+		} else {
+			s.Change.Name, s.Change.Value, err = Setting(set.Name, set.Value)
+		}
+	}
+	return err
+}
+
+// describe fixes the schema before any rule runs, so that no rule can change it.
+func (s *Statement) describe() error {
+	if s.settings.isOn(simpleTypes) {
+		if err := simplifyTypes(s.query); err != nil {
+			return err
+		}
+	}
+	if s.settings.isOn(verifyPlans) && !s.unbound {
+		if err := plan.Verify(s.query); err != nil {
+			return err
+		}
+	}
+	if s.explain != nil {
+		s.Schema = vector.ArrowSchema(explanationFields)
+		return s.explain.check()
+	}
+	s.Schema = vector.ArrowSchema(s.query.Fields())
+	return nil
+}

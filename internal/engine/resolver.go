@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"flightd/catalog"
+	"flightd/internal/fault"
+	"flightd/internal/function"
+	"flightd/internal/function/calendar"
+	"flightd/internal/names"
+	"flightd/internal/plan"
+)
+
+// resolver is the plan.Catalog of one request. It applies the user's grants,
+// and gives every mention of a table the same snapshot.
+type resolver struct {
+	engine   *Engine
+	settings Settings
+	env      *function.Env
+	schema   string // of names without one
+	mayRead  func(schema, table string) bool
+
+	pinned, versions map[string]string
+	snapshots        map[string]*catalog.Snapshot
+	openViews        []Table
+}
+
+func (e *Engine) newResolver(request Request) (*resolver, error) {
+	settings, err := overridden(e.settings, request.Settings)
+	if err != nil {
+		return nil, err
+	}
+	env := &function.Env{Now: request.Now, User: request.User, Catalog: CatalogName, Schema: settings[schemaSetting]}
+	if env.Now.IsZero() {
+		env.Now = time.Now()
+	}
+	if env.Zone, err = calendar.LoadZone(settings[timezone]); err != nil {
+		return nil, err
+	}
+	return &resolver{
+		engine: e, settings: settings, env: env, schema: env.Schema, mayRead: request.MayRead,
+		pinned: request.Versions, versions: map[string]string{}, snapshots: map[string]*catalog.Snapshot{},
+	}, nil
+}
+
+func (r *resolver) allows(schema, table string) bool {
+	return r.mayRead == nil || r.mayRead(schema, table)
+}
+
+// Relation implements plan.Catalog.
+func (r *resolver) Relation(ctx context.Context, name []string, at plan.TimeTravel) (plan.Node, error) {
+	table, err := r.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return r.open(ctx, table, at)
+}
+
+func (r *resolver) open(ctx context.Context, table Table, at plan.TimeTravel) (plan.Node, error) {
+	switch {
+	case !table.IsView:
+		return r.read(ctx, table, at)
+	case at != plan.TimeTravel{}:
+		return nil, fault.Unsupportedf("time travel in the view %s", table)
+	case table.Schema == informationSchema:
+		return r.describeLake(ctx, table.Name)
+	}
+	return r.expand(ctx, table)
+}
+
+func (r *resolver) find(ctx context.Context, name []string) (Table, error) {
+	schema, wanted := r.schema, name[len(name)-1]
+	switch qualifiers := name[:len(name)-1]; {
+	case len(qualifiers) > 2 || len(qualifiers) == 2 && !strings.EqualFold(qualifiers[0], CatalogName):
+		return Table{}, fault.Invalidf("unknown catalog %q; the only one is %q", qualifiers[0], CatalogName)
+	case len(qualifiers) > 0:
+		schema = qualifiers[len(qualifiers)-1]
+	}
+	tables := informationTables
+	if !strings.EqualFold(schema, informationSchema) {
+		var err error
+		if tables, err = r.tables(ctx); err != nil {
+			return Table{}, err
+		}
+	}
+	if i := names.Find(tables, schema, func(t Table) string { return t.Schema }); i >= 0 {
+		schema = tables[i].Schema
+	} else if len(name) == 2 && strings.EqualFold(schema, CatalogName) {
+		schema = r.schema
+	}
+	inSchema := slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return t.Schema != schema })
+	if i := names.Find(inSchema, wanted, func(t Table) string { return t.Name }); i >= 0 {
+		return inSchema[i], nil
+	}
+	return Table{}, unknownTable(name, tables)
+}
+
+func unknownTable(name []string, tables []Table) error {
+	written, wanted := strings.Join(name, "."), name[len(name)-1]
+	if i := names.Find(tables, wanted, func(t Table) string { return t.Name }); i >= 0 {
+		return fault.Invalidf("unknown table %q; did you mean %q?", written, tables[i].String())
+	}
+	candidates := make([]string, len(tables))
+	for i, table := range tables {
+		candidates[i] = table.Name
+	}
+	return fault.Invalidf("unknown table %q%s", written, names.Hint(wanted, candidates))
+}
+
+func (r *resolver) read(ctx context.Context, table Table, at plan.TimeTravel) (plan.Node, error) {
+	key := table.String()
+	if at.Version != nil {
+		key += fmt.Sprint(" at version ", *at.Version)
+	} else if at.Timestamp != nil {
+		key += fmt.Sprint(" at ", *at.Timestamp)
+	}
+	snapshot := r.snapshots[key]
+	if snapshot == nil {
+		var err error
+		if snapshot, err = r.engine.lake.Snapshot(ctx, catalog.Name{Schema: table.Schema, Table: table.Name}, at, r.pinned[key]); err != nil {
+			return nil, err
+		}
+		r.snapshots[key], r.versions[key] = snapshot, snapshot.Version()
+	}
+	return readOf(snapshot), nil
+}
+
+// Files implements plan.Catalog.
+func (r *resolver) Files(ctx context.Context, uris []string) (*plan.Read, error) {
+	if r.mayRead != nil {
+		// To a user with grants, a forbidden file and a missing one look the same.
+		if table, err := r.engine.lake.TableOfFiles(ctx, uris); err != nil || !r.mayRead(table.Schema, table.Table) {
+			return nil, fault.Errorf(fault.Denied, "%s: not the files of a table that you may read", strings.Join(uris, ", "))
+		}
+	}
+	snapshot, err := r.engine.lake.SnapshotOfFiles(ctx, uris)
+	if err != nil {
+		return nil, err
+	}
+	return readOf(snapshot), r.pin(fmt.Sprint("files ", uris), snapshot.Version())
+}
+
+// pin records the version of something that has no history to go back to.
+func (r *resolver) pin(key, version string) error {
+	if pinned, ok := r.pinned[key]; ok && pinned != version {
+		return fault.Errorf(fault.Stale, "%s changed after the query was planned; run it again", key)
+	}
+	r.versions[key] = version
+	return nil
+}
+
+func readOf(snapshot *catalog.Snapshot) *plan.Read {
+	read := plan.NewRead(snapshot)
+	for _, column := range read.Columns {
+		column.Column.Hidden = snapshot.Hidden(column.Field)
+	}
+	return read
+}

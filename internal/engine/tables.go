@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"flightd/internal/fault"
+	"flightd/internal/names"
+	"flightd/internal/plan"
+	"flightd/internal/vector"
+)
+
+// Table names a table or a view.
+type Table struct {
+	Schema, Name string
+	IsView       bool
+}
+
+func (t Table) String() string { return names.Quote(t.Schema) + "." + names.Quote(t.Name) }
+
+// Tables lists the tables and views that the request's user may read, in order.
+func (e *Engine) Tables(ctx context.Context, request Request) ([]Table, error) {
+	return (&resolver{engine: e, mayRead: request.MayRead}).tables(ctx)
+}
+
+// Schemas lists the default schema, and those with something that the user may read.
+func (e *Engine) Schemas(ctx context.Context, request Request) ([]string, error) {
+	tables, err := e.Tables(ctx, request)
+	return schemasOf(tables), err
+}
+
+// Fields returns the columns of SELECT * from one of Tables.
+func (e *Engine) Fields(ctx context.Context, request Request, table Table) (_ []vector.Field, err error) {
+	defer fault.Recover(&err)
+	r, err := e.newResolver(request)
+	if err != nil {
+		return nil, err
+	}
+	if table, err = r.find(ctx, []string{table.Schema, table.Name}); err != nil {
+		return nil, err
+	}
+	return r.fields(ctx, table)
+}
+
+// tables lets a view hide a table of its name.
+func (r *resolver) tables(ctx context.Context) ([]Table, error) {
+	stored, err := r.engine.lake.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]Table, 0, len(stored)+len(r.engine.views))
+	for _, name := range stored {
+		if r.engine.views[Table{name.Schema, name.Table, true}] == nil {
+			tables = append(tables, Table{Schema: name.Schema, Name: name.Table})
+		}
+	}
+	for name := range r.engine.views {
+		tables = append(tables, name)
+	}
+	tables = slices.DeleteFunc(tables, func(t Table) bool { return !r.allows(t.Schema, t.Name) })
+	slices.SortFunc(tables, func(a, b Table) int { return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name)) })
+	return tables, nil
+}
+
+func schemasOf(tables []Table) []string {
+	schemas := []string{DefaultSchema}
+	for _, table := range tables {
+		schemas = append(schemas, table.Schema)
+	}
+	slices.Sort(schemas)
+	return slices.Compact(schemas)
+}
+
+func (r *resolver) fields(ctx context.Context, table Table) ([]vector.Field, error) {
+	node, err := r.open(ctx, table, plan.TimeTravel{})
+	if err != nil {
+		return nil, err
+	}
+	var fields []vector.Field
+	for _, column := range node.Outputs() {
+		if column.Hidden {
+			continue
+		}
+		field := vector.Field{Name: column.Name, Type: column.Type()}
+		if r.settings.isOn(simpleTypes) {
+			field.Type = simpleType(field.Type)
+		}
+		fields = append(fields, field)
+	}
+	return fields, nil
+}
