@@ -1,0 +1,111 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"flightd/internal/fault"
+)
+
+// These tests are of answers that a real service cannot be made to give. The
+// rest is tested against SeaweedFS, in integration/test_s3.py.
+
+const contents = "0123456789abcdefghij"
+
+func serveBucket(t *testing.T, config S3Config, handle http.HandlerFunc) Object {
+	server := httptest.NewServer(handle)
+	t.Cleanup(server.Close)
+	config.Endpoint, config.Region = server.URL, "test"
+	bucket, err := NewBucket("bucket", config)
+	check(t, err)
+	return Object{Store: bucket, Path: "key", Size: int64(len(contents)), Version: "v1"}
+}
+
+var keys = S3Config{AccessKeyID: "id", SecretAccessKey: "secret"}
+
+func serveVersion(version string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("ETag", `"`+version+`"`)
+		http.ServeContent(w, r, "", longAgo, strings.NewReader(contents))
+	}
+}
+
+// cutWriter sends three bytes of a body, and breaks the connection.
+type cutWriter struct{ http.ResponseWriter }
+
+func (w cutWriter) Write(data []byte) (int, error) {
+	if len(data) <= 3 {
+		return w.ResponseWriter.Write(data)
+	}
+	_, _ = w.ResponseWriter.Write(data[:3])
+	w.ResponseWriter.(http.Flusher).Flush()
+	panic(http.ErrAbortHandler)
+}
+
+func TestCutBodiesAreResumed(t *testing.T) {
+	object := serveBucket(t, keys, func(w http.ResponseWriter, r *http.Request) { serveVersion("v1")(cutWriter{w}, r) })
+	got, err := read(t, object)
+	whole, fetchErr := object.Location().Fetch(t.Context())
+	if check(t, errors.Join(err, fetchErr)); got != contents || string(whole) != contents {
+		t.Errorf("got %q and %q", got, whole)
+	}
+}
+
+func TestServiceThatIgnoresHeadersIsCaught(t *testing.T) {
+	for header, want := range map[string]fault.Kind{"": fault.Stale, "If-Match": fault.Stale, "Range": fault.Invalid} {
+		object := serveBucket(t, keys, func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Del(header); header == "Range" {
+				serveVersion("v1")(w, r)
+			} else {
+				serveVersion("v2")(w, r)
+			}
+		})
+		if err := object.ReadAt(t.Context(), make([]byte, 2), 5); fault.KindOf(err) != want {
+			t.Errorf("without %q: %v", header, err)
+		}
+	}
+}
+
+func TestCancellationEndsRetries(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var requests atomic.Int64
+	object := serveBucket(t, keys, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 2 {
+			cancel()
+		}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	if _, err := object.Store.List(ctx, "", ""); !errors.Is(err, context.Canceled) || requests.Load() != 2 {
+		t.Errorf("%v after %d requests", err, requests.Load())
+	}
+}
+
+// The providers are only listed: no test may look for the machine's credentials.
+func TestExplicitKeysAreTheOnlyProvider(t *testing.T) {
+	providers := keys.providers()
+	if _, isStatic := providers[0].(*credentials.Static); !isStatic || len(providers) != 1 {
+		t.Errorf("got %T and %d more", providers[0], len(providers)-1)
+	}
+}
+
+func TestRequestsAreSignedUnlessAnonymous(t *testing.T) {
+	for want, config := range map[string]S3Config{"Credential=id/": keys, "unsigned": {Anonymous: true}} {
+		signed := make(chan string, 1)
+		_, err := read(t, serveBucket(t, config, func(w http.ResponseWriter, r *http.Request) {
+			signed <- cmp.Or(r.Header.Get("Authorization"), "unsigned")
+			serveVersion("v1")(w, r)
+		}))
+		check(t, err)
+		if got := <-signed; !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
