@@ -14,13 +14,11 @@ import (
 
 // A row group is split into parts of about so many bytes, uncompressed. The
 // last ones of a scan are split further, so that no core is left idle.
-const (
-	usualPart    = 24 << 20
-	smallestPart = 1 << 20
-	// usefulIndex is the size above which a remote row group is only split if it
-	// has an offset index: else each part would fetch all that lies before it.
-	usefulIndex = 32 << 20
-)
+var partSizes = struct{ usual, smallest int64 }{24 << 20, 1 << 20}
+
+// usefulIndex is the size above which a remote row group is only split if it has
+// an offset index: else each part would fetch all that lies before it.
+const usefulIndex = 32 << 20
 
 // group is a row group while it is scanned.
 type group struct {
@@ -83,9 +81,9 @@ func (g *group) start(turn, following int) {
 			isIndexed = isIndexed && c.Meta.OffsetIndex.Length > 0
 		}
 	}
-	parts, lanes := (size+usualPart/2)/usualPart, int64(g.source.lanes)
-	if following < int(lanes)-1 || following == 0 {
-		parts = min((parts/lanes+1)*lanes, size/smallestPart)
+	parts, lanes := (size+partSizes.usual/2)/partSizes.usual, int64(g.source.lanes)
+	if following < int(lanes)-1 {
+		parts = min((parts/lanes+1)*lanes, size/partSizes.smallest)
 	}
 	if g.file.Object.Remote() && !isIndexed && size > usefulIndex {
 		parts = 1
