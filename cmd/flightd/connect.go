@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"flightd/cmd/flightd/internal/client"
+	"flightd/cmd/flightd/internal/config"
+)
+
+// withConnection gives a command the flags that name a lake or a server, and
+// runs work on a connection to it.
+func withConnection(command *cobra.Command, work func(command *cobra.Command, args []string, conn client.Conn) error) *cobra.Command {
+	loader := config.AddFlags(command.Flags(), config.ClientFlags, config.EngineFlags)
+	command.MarkFlagsMutuallyExclusive("lake", "server")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		settings, err := loader.Load()
+		if err != nil {
+			return err
+		}
+		if command.Flags().Changed("lake") {
+			settings.Client.URI = ""
+		}
+		tuneRuntime(int64(settings.MemoryLimit))
+		return profiled(settings.CPUProfile, func() error {
+			conn, err := connect(command.Context(), settings, isTerminal(command.InOrStdin()))
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			return work(command, args, conn)
+		})
+	}
+	return command
+}
+
+func connect(ctx context.Context, settings *config.Config, canAsk bool) (client.Conn, error) {
+	remote := settings.Client
+	if remote.URI == "" {
+		if !settings.HasLake() {
+			return nil, errors.New("name what to query, with --lake LAKE or --server URI")
+		}
+		return client.Open(ctx, settings.EngineConfig())
+	}
+	if remote.User != "" && remote.Password == "" && remote.Token == "" {
+		if !canAsk {
+			return nil, errors.New("--user needs a password: set FLIGHTD_PASSWORD, or run on a terminal")
+		}
+		var err error
+		if remote.Password, err = askPassword("Password: "); err != nil {
+			return nil, err
+		}
+	}
+	return client.Dial(ctx, remote, settings.Settings.Text())
+}

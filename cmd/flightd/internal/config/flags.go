@@ -1,0 +1,146 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+)
+
+// DefaultListen is where a server listens unless told otherwise.
+const DefaultListen = "127.0.0.1:32010"
+
+// smallestMemoryLimit catches a size that lacks its unit.
+const smallestMemoryLimit = 1 << 20
+
+// FlagGroup binds some flags to a Config, whose values are their defaults.
+type FlagGroup func(flags *pflag.FlagSet, c *Config)
+
+// EngineFlags are those of every command that runs queries.
+func EngineFlags(flags *pflag.FlagSet, c *Config) {
+	flags.IntVar(&c.Threads, "threads", c.Threads, "use `N` CPU slots for all queries (default: one for each core)")
+	flags.Var(&c.MemoryLimit, "memory-limit", "`SIZE` of memory for all queries and caches (default: 70% of the machine's or the container's)")
+	flags.StringVar(&c.SpillFolder, "spill-folder", c.SpillFolder, "`FOLDER` for what does not fit in memory (default: the temporary folder)")
+	flags.Var(&c.SpillLimit, "spill-limit", "greatest `SIZE` of the spill folder")
+	flags.Var(&c.MetadataTTL, "metadata-ttl", "greatest `AGE` of a listing (default: 1s on disk, 10s on S3)")
+	flags.StringVar(&c.CPUProfile, "cpu-profile", "", "write a CPU profile to `FILE` on exit")
+}
+
+// ServerFlags are those of serve.
+func ServerFlags(flags *pflag.FlagSet, c *Config) {
+	flags.StringVar(&c.Listen, "listen", c.Listen, "`HOST:PORT` to listen on; port 0 picks a free one")
+	flags.BoolVar(&c.Writable, "writable", c.Writable, "allow users with write access to write")
+	flags.BoolVar(&c.Insecure, "insecure", c.Insecure, "listen beyond loopback without authentication")
+	flags.StringVar(&c.TLS.Certificate, "tls-cert", c.TLS.Certificate, "PEM `FILE` of the server's certificate chain")
+	flags.StringVar(&c.TLS.Key, "tls-key", c.TLS.Key, "PEM `FILE` of its private key")
+	flags.StringVar(&c.TLS.ClientCA, "tls-client-ca", c.TLS.ClientCA, "require client certificates from the authorities in this PEM `FILE`")
+}
+
+// ClientFlags are those of the commands that query a lake or a server.
+func ClientFlags(flags *pflag.FlagSet, c *Config) {
+	flags.StringVar(&c.Lake, "lake", c.Lake, "query the folder or s3:// prefix `LAKE` in this process")
+	flags.StringVar(&c.Client.URI, "server", "", "query the server at `URI`: grpc://HOST:PORT or grpc+tls://HOST:PORT")
+	flags.StringVar(&c.Client.User, "user", "", "log in as `NAME`, with FLIGHTD_PASSWORD or a prompt; or set FLIGHTD_TOKEN")
+	flags.StringVar(&c.Client.CA, "ca", "", "trust the authorities in this PEM `FILE`, in place of the system's")
+	flags.StringVar(&c.Client.Certificate, "client-cert", "", "PEM `FILE` of a client certificate, for mutual TLS")
+	flags.StringVar(&c.Client.Key, "client-key", "", "PEM `FILE` of its private key")
+}
+
+// Loader reads the configuration once a command's flags are parsed.
+type Loader struct {
+	given       *pflag.FlagSet
+	groups      []FlagGroup
+	path        string
+	assignments []string
+}
+
+// AddFlags gives a command the groups' flags, with --config and --set.
+func AddFlags(flags *pflag.FlagSet, groups ...FlagGroup) *Loader {
+	l := &Loader{given: flags, groups: groups}
+	flags.SortFlags = false
+	// These flags are only recorded for now, because the file that they override is named by one of them.
+	l.bind(&Config{Listen: DefaultListen}).VisitAll(func(flag *pflag.Flag) {
+		flag.Value = &recorded{Value: flag.Value}
+		if flag.DefValue == "0s" || flag.DefValue == "false" {
+			flag.DefValue = "0" // pflag prints any other default of a type that it does not know
+		}
+		flags.AddFlag(flag)
+	})
+	flags.StringArrayVar(&l.assignments, "set", nil, "change a setting, as `NAME=VALUE`; may be repeated")
+	flags.StringVar(&l.path, "config", "", "read the configuration from this TOML `FILE`")
+	return l
+}
+
+// recorded is a flag's value with the text that it was given.
+type recorded struct {
+	pflag.Value
+	text string
+}
+
+func (r *recorded) Set(text string) error {
+	r.text = text
+	return r.Value.Set(text)
+}
+
+func (l *Loader) bind(c *Config) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SortFlags = false
+	for _, group := range l.groups {
+		group(flags, c)
+	}
+	return flags
+}
+
+// Load returns the file's configuration, overridden by the environment and the flags.
+func (l *Loader) Load() (*Config, error) {
+	c := &Config{Listen: DefaultListen, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	if path := cmp.Or(l.path, os.Getenv("FLIGHTD_CONFIG")); path != "" {
+		if err := c.readFile(path); err != nil {
+			return nil, err
+		}
+	}
+	c.Lake = cmp.Or(os.Getenv("FLIGHTD_LAKE"), c.Lake)
+	// Secrets have no flags, which other users of the machine could read.
+	c.SigningKey = cmp.Or(os.Getenv("FLIGHTD_SIGNING_KEY"), c.SigningKey)
+	c.Client.Password, c.Client.Token = os.Getenv("FLIGHTD_PASSWORD"), os.Getenv("FLIGHTD_TOKEN")
+
+	var failures []error
+	l.bind(c).VisitAll(func(flag *pflag.Flag) { failures = append(failures, l.override(flag)) })
+	assignments := strings.FieldsFunc(os.Getenv("FLIGHTD_SET"), func(r rune) bool { return r == ',' })
+	failures = append(failures, c.Settings.override(append(assignments, l.assignments...)), c.checkLimits())
+	return c, errors.Join(failures...)
+}
+
+func (l *Loader) override(flag *pflag.Flag) error {
+	if given, ok := l.given.Lookup(flag.Name).Value.(*recorded); ok && l.given.Changed(flag.Name) {
+		return flag.Value.Set(given.text)
+	}
+	variable := "FLIGHTD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+	if text := os.Getenv(variable); text != "" {
+		if err := flag.Value.Set(text); err != nil {
+			return fmt.Errorf("%s: %w", variable, err)
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkLimits() error {
+	switch {
+	case c.Threads < 0 || c.Threads > maxThreads:
+		return fmt.Errorf("threads must be from 1 to %d, not %d", maxThreads, c.Threads)
+	case c.SpillLimit < 0:
+		return errors.New("the spill limit cannot be negative")
+	case c.MemoryLimit == 0:
+		c.MemoryLimit = DefaultMemoryLimit()
+	case c.MemoryLimit < smallestMemoryLimit:
+		return fmt.Errorf("a memory limit of %d bytes is below the least, %s: write a size such as 4GiB", c.MemoryLimit, humanize.IBytes(smallestMemoryLimit))
+	}
+	return nil
+}
+
+const maxThreads = 4096

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+)
+
+const (
+	// Go's soft limit leaves room for what no account counts: plans, stacks and
+	// gRPC's buffers.
+	headroomShare, headroomBytes = 8, 64 << 20
+	// Queries reuse pooled buffers, so the live heap is small and has few
+	// pointers. Go's default would collect it many times in one short query.
+	gcPercent = 200
+	heapFloor = 16 << 20
+)
+
+// ballast counts toward the collector's goal and, never touched, takes no memory.
+var ballast []byte
+
+// tuneRuntime fits Go's collector to the memory limit, unless the environment does.
+func tuneRuntime(memoryLimit int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit + memoryLimit/headroomShare + headroomBytes)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+		ballast = make([]byte, min(heapFloor, memoryLimit/headroomShare))
+	}
+}
+
+// profiled runs work, and writes its CPU profile if there is a path for one.
+func profiled(path string, work func() error) error {
+	if path == "" {
+		return work()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return fmt.Errorf("--cpu-profile: %w", err)
+	}
+	if err = pprof.StartCPUProfile(file); err == nil {
+		err = work()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,220 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	grpcmetadata "google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
+
+	"flightd/internal/fault"
+	"flightd/server/internal/auth"
+	"flightd/server/internal/metadata"
+	"flightd/server/internal/parameters"
+	"flightd/server/internal/wire"
+)
+
+// flightService is arrow-go's Flight SQL server with our own way to results,
+// which takes plain Flight's requests too and copies no record.
+type flightService struct {
+	flight.FlightServer
+	sql           *sqlService
+	authenticator *auth.Authenticator
+}
+
+func newFlightService(sql *sqlService, authenticator *auth.Authenticator) *flightService {
+	return &flightService{FlightServer: flightsql.NewFlightServer(sql), sql: sql, authenticator: authenticator}
+}
+
+// Handshake trades the credentials that the gate accepted for a login token.
+// It goes in a header, because Java does not look for it in a trailer.
+func (f *flightService) Handshake(stream flight.FlightService_HandshakeServer) error {
+	token, err := f.authenticator.LogIn(callerOf(stream.Context()).Identity)
+	if err != nil {
+		return err
+	}
+	if err := stream.SendHeader(grpcmetadata.Pairs("authorization", "Bearer "+token)); err != nil {
+		return err
+	}
+	// A client may fail if the call ends before it has sent its part.
+	if _, err := stream.Recv(); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+// GetFlightInfo returns exactly one endpoint: some clients read no more.
+func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
+	command, err := decodeDescriptor(descriptor)
+	if err != nil {
+		return nil, err
+	}
+	if schema := metadata.SchemaOf(command); schema != nil {
+		return flightInfo(descriptor, schema, &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: descriptor.GetCmd()}}), nil
+	}
+	q, err := f.sql.queryOf(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	schema, endpoint, err := f.sql.offer(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return flightInfo(descriptor, schema, endpoint), nil
+}
+
+// maxEcho is the longest command that a FlightInfo repeats. Its ticket holds
+// the statement already, and both must fit in one message.
+const maxEcho = 64 << 10
+
+func flightInfo(descriptor *flight.FlightDescriptor, schema *arrow.Schema, endpoint *flight.FlightEndpoint) *flight.FlightInfo {
+	if len(descriptor.GetCmd()) > maxEcho {
+		descriptor = &flight.FlightDescriptor{Type: flight.DescriptorCMD}
+	}
+	return &flight.FlightInfo{
+		FlightDescriptor: descriptor, Schema: flight.SerializeSchema(schema, memory.DefaultAllocator),
+		Endpoint: []*flight.FlightEndpoint{endpoint}, Ordered: true, TotalRecords: -1, TotalBytes: -1,
+	}
+}
+
+// PollFlightInfo is complete at once, since a query runs only as it is fetched.
+func (f *flightService) PollFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.PollInfo, error) {
+	info, err := f.GetFlightInfo(ctx, descriptor)
+	if err != nil {
+		return nil, err
+	}
+	return &flight.PollInfo{Info: info, Progress: new(1.0)}, nil
+}
+
+func (f *flightService) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.SchemaResult, error) {
+	command, err := decodeDescriptor(descriptor)
+	if err != nil {
+		return nil, err
+	}
+	schema := metadata.SchemaOf(command)
+	if schema == nil {
+		q, err := f.sql.queryOf(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		e, err := f.sql.inspect(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		schema = e.schema()
+	}
+	return &flight.SchemaResult{Schema: flight.SerializeSchema(schema, memory.DefaultAllocator)}, nil
+}
+
+// DoGet takes a ticket from GetFlightInfo, or any command in place of one.
+func (f *flightService) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
+	ctx := stream.Context()
+	command, err := decodeCommand(ticket.GetTicket())
+	if err != nil {
+		return err
+	}
+	if wrapped, ok := command.(*pb.TicketStatementQuery); ok {
+		return f.sql.redeem(ctx, wrapped.GetStatementHandle(), stream)
+	}
+	if metadata.SchemaOf(command) != nil {
+		return f.streamMetadata(ctx, command, stream)
+	}
+	q, err := f.sql.queryOf(ctx, command)
+	if err != nil {
+		return err
+	}
+	e, err := f.sql.start(ctx, q)
+	if err != nil {
+		return err
+	}
+	return f.sql.stream(ctx, e, stream)
+}
+
+func (f *flightService) streamMetadata(ctx context.Context, command proto.Message, to wire.Sender) error {
+	lake, err := f.sql.lakeOf(callerOf(ctx))
+	if err != nil {
+		return err
+	}
+	// An empty record could keep the stream alive, but ADBC reads only the first.
+	record, err := metadata.Answer(ctx, lake, command)
+	if err != nil {
+		return err
+	}
+	return wire.Stream(ctx, to, record.Schema(), math.MaxInt64, func(_ context.Context, emit func(arrow.RecordBatch) error) error {
+		return emit(record)
+	})
+}
+
+// ListFlights lists the tables and views whose names match the criteria, a LIKE pattern.
+func (f *flightService) ListFlights(criteria *flight.Criteria, stream flight.FlightService_ListFlightsServer) error {
+	ctx := stream.Context()
+	lake, err := f.sql.lakeOf(callerOf(ctx))
+	if err != nil {
+		return err
+	}
+	var command pb.CommandGetTables
+	if pattern := string(criteria.GetExpression()); pattern != "" {
+		command.TableNameFilterPattern = &pattern
+	}
+	tables, err := metadata.FindTables(ctx, lake, &command)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		schema, err := metadata.SchemaOfTable(ctx, lake, table)
+		if err != nil {
+			return err
+		}
+		path := []string{table.Schema, table.Name}
+		endpoint := &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: []byte(selectAll(path))}}
+		if err := stream.Send(flightInfo(&flight.FlightDescriptor{Type: flight.DescriptorPATH, Path: path}, schema, endpoint)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flightService) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) error {
+	for _, action := range []string{
+		flightsql.CreatePreparedStatementActionType, flightsql.CreatePreparedSubstraitPlanActionType, flightsql.ClosePreparedStatementActionType,
+		flightsql.BeginTransactionActionType, flightsql.EndTransactionActionType,
+		flight.CancelFlightInfoActionType, flightsql.CancelQueryActionType, flight.RenewFlightEndpointActionType,
+		flight.SetSessionOptionsActionType, flight.GetSessionOptionsActionType, flight.CloseSessionActionType,
+	} {
+		if err := stream.Send(&flight.ActionType{Type: action}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DoPut checks an upload before arrow-go reads it.
+func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
+	return flightsql.NewFlightServerWithAllocator(f.sql, wire.BoundedAllocator(2*parameters.MaxBytes)).DoPut(&checkedUpload{FlightService_DoPutServer: stream})
+}
+
+type checkedUpload struct {
+	flight.FlightService_DoPutServer
+	bytes int
+}
+
+func (u *checkedUpload) Recv() (*flight.FlightData, error) {
+	data, err := u.FlightService_DoPutServer.Recv()
+	if err != nil {
+		return nil, err
+	}
+	if u.bytes == 0 && len(data.GetFlightDescriptor().GetCmd()) == 0 {
+		return nil, fault.Invalidf("an upload must start with a Flight SQL command")
+	}
+	if u.bytes += proto.Size(data); u.bytes > maxRequest {
+		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", maxRequest>>20)
+	}
+	return data, wire.CheckHeader(data.GetDataHeader())
+}

@@ -1,0 +1,206 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+
+	"flightd/internal/engine"
+	"flightd/internal/fault"
+	"flightd/internal/vector"
+	"flightd/server/internal/metadata"
+	"flightd/server/internal/parameters"
+	"flightd/server/internal/wire"
+)
+
+// A plan waits in the cache from GetFlightInfo until DoGet, which is seldom
+// long. A ticket whose plan is gone is planned again.
+const (
+	cachedPlans    = 64
+	planCacheBytes = 16 << 20 // of the queries' text and parameters
+	planLifetime   = time.Minute
+)
+
+var noColumns = arrow.NewSchema(nil, nil)
+
+// execution is a query that is ready to run: once, or once for each row of its parameters.
+type execution struct {
+	ticket *ticket
+	first  *engine.Statement
+	rest   [][]vector.Value // the rows after the first
+	idle   bool             // no rows were bound, so first only describes
+}
+
+// describe plans a query, with its first row of parameters if it has any.
+func (s *sqlService) describe(ctx context.Context, t *ticket) (*execution, error) {
+	e, values, err := bind(t)
+	if err != nil {
+		return nil, err
+	}
+	if e.first, err = s.engine.Prepare(ctx, t.request(callerOf(ctx), values)); err != nil {
+		return nil, err
+	}
+	t.Versions = e.first.Versions
+	return e, nil
+}
+
+// bind returns an execution that has yet to be planned, and the values to plan it with.
+func bind(t *ticket) (*execution, []vector.Value, error) {
+	if t.Parameters == nil {
+		return &execution{ticket: t}, nil, nil
+	}
+	rows, err := parameters.Decode(t.Parameters)
+	if len(rows) == 0 {
+		return &execution{ticket: t, idle: true}, nil, err
+	}
+	return &execution{ticket: t, rest: rows[1:]}, rows[0], nil
+}
+
+// start plans a query, and makes its side effect happen if it has one.
+func (s *sqlService) start(ctx context.Context, q query) (*execution, error) {
+	c := callerOf(ctx)
+	t, err := s.newTicket(c, q)
+	if err != nil {
+		return nil, err
+	}
+	e, err := s.describe(ctx, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.Parameters == nil && len(e.first.ParameterTypes) > 0:
+		return nil, fault.Invalidf("the statement takes %d parameters, and none were bound", len(e.first.ParameterTypes))
+	case e.first.Change == nil:
+		return e, nil
+	}
+	e.ticket, e.idle = &ticket{User: t.User, Expires: t.Expires, Done: true}, true
+	return e, s.changeSession(c, *e.first.Change)
+}
+
+// resume returns the execution that a ticket stands for.
+func (s *sqlService) resume(ctx context.Context, t *ticket, id string) (*execution, error) {
+	cached, ok := s.plans.Take(id)
+	switch {
+	case t.Done:
+		return &execution{ticket: t, idle: true}, nil
+	case !ok:
+		return s.describe(ctx, t)
+	}
+	e, _, err := bind(t)
+	e.first = cached
+	return e, err
+}
+
+// schema is the same in a prepared statement, a FlightInfo and a stream.
+func (e *execution) schema() *arrow.Schema {
+	if e.first == nil || e.first.Change != nil {
+		return noColumns
+	}
+	return metadata.DescribeResult(e.first.Schema)
+}
+
+// run gives emit the results of all rows of parameters, one after another.
+func (s *sqlService) run(ctx context.Context, e *execution, emit func(arrow.RecordBatch) error) error {
+	if e.idle {
+		return nil
+	}
+	if err := e.first.Run(ctx, emit); err != nil {
+		return err
+	}
+	for i, values := range e.rest {
+		next, err := s.engine.Prepare(ctx, e.ticket.request(callerOf(ctx), values))
+		if err == nil && !sameTypes(next.Schema, e.first.Schema) {
+			err = fault.Invalidf("its result has other types than that of the first row: cast the parameters")
+		}
+		if err == nil {
+			err = next.Run(ctx, emit)
+		}
+		if err != nil {
+			return fmt.Errorf("row %d of the parameters: %w", i+2, err)
+		}
+	}
+	return nil
+}
+
+func sameTypes(a, b *arrow.Schema) bool {
+	return slices.EqualFunc(a.Fields(), b.Fields(), func(x, y arrow.Field) bool { return arrow.TypeEqual(x.Type, y.Type) })
+}
+
+// offer plans a query and returns the ticket for its result.
+func (s *sqlService) offer(ctx context.Context, q query) (*arrow.Schema, *flight.FlightEndpoint, error) {
+	e, err := s.start(ctx, q)
+	if err != nil {
+		return nil, nil, err
+	}
+	endpoint, id, err := s.endpoint(e.ticket)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !e.ticket.Done {
+		s.plans.Put("", id, e.first, q.size())
+	}
+	return e.schema(), endpoint, nil
+}
+
+// redeem streams the result that a sealed ticket stands for.
+func (s *sqlService) redeem(ctx context.Context, sealed []byte, to wire.Sender) error {
+	t, id, err := s.openTicket(callerOf(ctx), sealed)
+	if err != nil {
+		return err
+	}
+	if err := t.checkExpiry(); err != nil {
+		return err
+	}
+	return s.running.run(ctx, id, func(ctx context.Context) error {
+		e, err := s.resume(ctx, t, id)
+		if err != nil {
+			return err
+		}
+		return s.stream(ctx, e, to)
+	})
+}
+
+func (s *sqlService) stream(ctx context.Context, e *execution, to wire.Sender) error {
+	return wire.Stream(ctx, to, e.schema(), s.keepAlive, func(ctx context.Context, emit func(arrow.RecordBatch) error) error {
+		return s.run(ctx, e, emit)
+	})
+}
+
+// update runs a query for a client that wants no rows. None are ever changed.
+func (s *sqlService) update(ctx context.Context, q query, transaction []byte) (changed int64, err error) {
+	if err := s.checkTransaction(callerOf(ctx), transaction); err != nil {
+		return 0, err
+	}
+	e, err := s.start(ctx, q)
+	if err != nil {
+		return 0, err
+	}
+	return 0, s.run(ctx, e, func(record arrow.RecordBatch) error {
+		record.Release()
+		return nil
+	})
+}
+
+func (s *sqlService) DoPutCommandStatementUpdate(ctx context.Context, command flightsql.StatementUpdate) (int64, error) {
+	return s.update(ctx, query{SQL: command.GetQuery()}, command.GetTransactionId())
+}
+
+func (s *sqlService) DoPutCommandSubstraitPlan(ctx context.Context, command flightsql.StatementSubstraitPlan) (int64, error) {
+	q, err := planQuery(command.GetPlan().Plan)
+	if err != nil {
+		return 0, err
+	}
+	return s.update(ctx, q, command.GetTransactionId())
+}
+
+// planQuery refuses an empty plan, which would pass for empty SQL.
+func planQuery(plan []byte) (query, error) {
+	if len(plan) == 0 {
+		return query{}, fault.Invalidf("the Substrait plan is empty")
+	}
+	return query{Plan: plan}, nil
+}

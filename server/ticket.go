@@ -1,0 +1,117 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"flightd/internal/engine"
+	"flightd/internal/fault"
+	"flightd/internal/vector"
+)
+
+// query is a statement as a client sent it.
+type query struct {
+	SQL        string `json:",omitempty"`
+	Plan       []byte `json:",omitempty"`
+	Parameters []byte `json:",omitempty"` // from parameters.Encode
+}
+
+func (q query) size() int { return len(q.SQL) + len(q.Plan) + len(q.Parameters) }
+
+// ticket is all that any replica needs to plan a query again, and get the
+// answer that this one would have given. Clients carry it sealed.
+type ticket struct {
+	query
+	User     string
+	Settings engine.Settings   `json:",omitempty"`
+	Explain  *engine.Explain   `json:",omitempty"`
+	Versions map[string]string // of each table and view
+	Now      time.Time
+	Expires  time.Time
+	// Done marks a statement whose side effect has happened. It has no query.
+	Done bool `json:",omitempty"`
+}
+
+// newTicket fixes everything about a query but the versions of its tables.
+func (s *sqlService) newTicket(c *caller, q query) (*ticket, error) {
+	settings, err := s.settingsOf(c)
+	if err != nil {
+		return nil, err
+	}
+	explain, err := c.explain()
+	now := time.Now()
+	return &ticket{query: q, User: c.User, Settings: s.engine.Effective(settings), Explain: explain, Now: now, Expires: now.Add(s.ticketLifetime)}, err
+}
+
+// request asks the engine for the ticket's query, within the caller's grants of today.
+func (t *ticket) request(c *caller, values []vector.Value) engine.Request {
+	return engine.Request{
+		SQL: t.SQL, Plan: t.Plan, Parameters: values, Settings: t.Settings, Explain: t.Explain,
+		User: c.User, MayRead: c.mayRead, Now: t.Now, Versions: t.Versions,
+	}
+}
+
+// endpoint seals a ticket. It names no location, so the client comes back by
+// the way that it came, through whatever proxy that is.
+func (s *sqlService) endpoint(t *ticket) (_ *flight.FlightEndpoint, id string, err error) {
+	sealed, id, err := s.tickets.Seal(t)
+	if err != nil {
+		return nil, "", err
+	}
+	wrapped, err := flightsql.CreateStatementQueryTicket(sealed)
+	return &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: wrapped}, ExpirationTime: timestamppb.New(t.Expires)}, id, err
+}
+
+var errForgedTicket = fault.Invalidf("the ticket is damaged, or was signed with a key that this server does not have: run the statement again")
+
+// openTicket returns a ticket of the caller's own, expired or not.
+func (s *sqlService) openTicket(c *caller, sealed []byte) (_ *ticket, id string, err error) {
+	t, id, ok := s.tickets.Open(sealed)
+	switch {
+	case !ok:
+		return nil, "", errForgedTicket
+	case t.User != c.User:
+		return nil, "", fault.Errorf(fault.Denied, "the ticket belongs to another user")
+	}
+	return t, id, nil
+}
+
+func (t *ticket) checkExpiry() error {
+	if time.Now().After(t.Expires) {
+		return status.Errorf(codes.NotFound, "the ticket expired at %s: run the statement again", t.Expires.UTC().Format(time.RFC3339))
+	}
+	return nil
+}
+
+// ticketOf opens an endpoint's ticket.
+func (s *sqlService) ticketOf(c *caller, endpoint *flight.FlightEndpoint) (_ *ticket, id string, err error) {
+	command, err := decodeCommand(endpoint.GetTicket().GetTicket())
+	wrapped, ok := command.(*pb.TicketStatementQuery)
+	if err != nil || !ok {
+		return nil, "", errForgedTicket
+	}
+	return s.openTicket(c, wrapped.GetStatementHandle())
+}
+
+func (s *sqlService) RenewFlightEndpoint(ctx context.Context, request *flight.RenewFlightEndpointRequest) (*flight.FlightEndpoint, error) {
+	t, id, err := s.ticketOf(callerOf(ctx), request.GetEndpoint())
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkExpiry(); err != nil {
+		return nil, err
+	}
+	if s.running.isCancelled(id) {
+		return nil, errCancelled
+	}
+	t.Expires = time.Now().Add(s.ticketLifetime)
+	renewed, _, err := s.endpoint(t)
+	return renewed, err
+}
