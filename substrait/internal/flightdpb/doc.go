@@ -1,0 +1,2 @@
+// Package flightdpb is generated from extensions/flightd.proto.
+package flightdpb
