@@ -10,6 +10,7 @@ import (
 
 	"flightd/catalog/internal/folder"
 	"flightd/internal/fault"
+	"flightd/internal/plan"
 	"flightd/internal/store"
 )
 
@@ -46,7 +47,7 @@ func (l *Lake) SnapshotOfFiles(ctx context.Context, uris []string) (*Snapshot, e
 	if err != nil {
 		return nil, inTable(t.name, err)
 	}
-	return newSnapshot(t, state), nil
+	return newSnapshot(t, state).askedFor(slices.Clone(uris), plan.TimeTravel{}), nil
 }
 
 func (l *Lake) locate(ctx context.Context, uris []string) (owner *cachedTable, locations []store.Location, err error) {

@@ -110,6 +110,9 @@ func (l *Lake) Snapshot(ctx context.Context, exact Name, at plan.TimeTravel, ver
 		return nil, err
 	case d.tables[exact] != nil:
 		snapshot, err := d.tables[exact].snapshot(ctx, want)
+		if err == nil && at != (plan.TimeTravel{}) {
+			snapshot = snapshot.askedFor(nil, at)
+		}
 		return snapshot, inTable(exact, err)
 	case version != "":
 		return nil, inTable(exact, table.ErrGone())

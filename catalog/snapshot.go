@@ -20,7 +20,11 @@ type Snapshot struct {
 	fields []vector.Field // the state's, then the file's name
 
 	rows      func() float64
-	estimates sync.Map // from a field to its plan.Estimate
+	estimates *sync.Map // from a field to its plan.Estimate
+
+	// How a query asked for it, if by more than the table's name.
+	uris []string
+	at   plan.TimeTravel
 }
 
 var _ plan.Table = (*Snapshot)(nil)
@@ -30,13 +34,23 @@ func newSnapshot(t *cachedTable, state *table.State) *Snapshot {
 	for vector.FindField(state.Fields, name) >= 0 {
 		name = "_" + name
 	}
-	s := &Snapshot{table: t, state: state, fields: append(slices.Clip(state.Fields), vector.Field{Name: name, Type: vector.Text})}
+	s := &Snapshot{table: t, state: state, estimates: &sync.Map{}, fields: append(slices.Clip(state.Fields), vector.Field{Name: name, Type: vector.Text})}
 	s.rows = sync.OnceValue(s.countRows)
 	return s
 }
 
 // Name returns the schema's name and the table's.
 func (s *Snapshot) Name() []string { return []string{s.table.name.Schema, s.table.name.Table} }
+
+// Origin returns the files or the earlier state that the snapshot was asked for
+// by. Both are zero for a whole table as it is now. It is for the engine alone.
+func (s *Snapshot) Origin() (uris []string, at plan.TimeTravel) { return s.uris, s.at }
+
+func (s *Snapshot) askedFor(uris []string, at plan.TimeTravel) *Snapshot {
+	asked := *s
+	asked.uris, asked.at = uris, at
+	return &asked
+}
 
 // Version is the text from which Lake.Snapshot gives this snapshot again, in any process.
 func (s *Snapshot) Version() string { return s.state.Version }
