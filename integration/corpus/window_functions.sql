@@ -35,3 +35,5 @@ select i, quantile_cont(d, 0.9) over (order by i rows 300 preceding), median(pri
 select sum(id) over (order by id rows between id - 3 preceding and current row) from emp;
 select tags, count(*) over (partition by tags) from logs;
 select g, i from nums qualify row_number() over (partition by g order by d desc, i) <= 2;
+select i, median(n) filter (where b) over (order by i rows between 90 preceding and 20 following exclude current row),
+  quantile_disc(i, [0.1, 0.5]) over (order by n range between 1 preceding and 1 following exclude ties) from nums where i < 900;

@@ -47,21 +47,15 @@ func (c *Calculator) aggregate(ctx context.Context, call *plan.WindowCall, args 
 		}
 		frameOf[row] = int32(len(frames) - 1)
 	}
-	if a.valueOf == nil && work > 2*leafRows*len(spans) {
-		if err := a.buildTree(ctx); err != nil {
-			return nil, err
-		}
-		defer a.tree.close()
-	}
 	results := vector.New(call.Column.Type(), 0)
-	for results.Len < len(frames) {
-		size := results.Size()
-		if err := a.finishRound(ctx, results, frames); err != nil {
-			return nil, err
-		}
-		if err := c.charge(results.Size() - size); err != nil {
-			return nil, err
-		}
+	overlapping := a.valueOf == nil && work > 2*leafRows*len(spans)
+	if quantiles := aggregate.Quantiles(a.measure); quantiles != nil && overlapping {
+		err = a.slide(ctx, results, frames, quantiles)
+	} else {
+		err = a.finishAll(ctx, results, frames, overlapping, c.charge)
+	}
+	if err != nil {
+		return nil, err
 	}
 	result := &vector.Vector{}
 	result.Take(results, frameOf)
@@ -133,6 +127,26 @@ func (a *aggregation) isNew(row, frame int32) bool {
 	isNew := *lastSeen != frame
 	*lastSeen = frame
 	return isNew
+}
+
+// finishAll appends the result of each frame.
+func (a *aggregation) finishAll(ctx context.Context, results *vector.Vector, frames []pieces, overlapping bool, charge func(int) error) error {
+	if overlapping {
+		if err := a.buildTree(ctx); err != nil {
+			return err
+		}
+		defer a.tree.close()
+	}
+	for results.Len < len(frames) {
+		size := results.Size()
+		if err := a.finishRound(ctx, results, frames); err != nil {
+			return err
+		}
+		if err := charge(results.Size() - size); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // finishRound appends the results of the next few frames.

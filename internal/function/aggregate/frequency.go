@@ -38,7 +38,7 @@ func byFrequency(finish func(m plan.Measure, into, values *vector.Vector, tallie
 	return func(m plan.Measure) finisher {
 		var tallies []tally
 		return func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
-			compare := comparer(columns[0])
+			compare := Comparer(columns[0])
 			slices.SortFunc(rows, compare)
 			tallies = tallies[:0]
 			for i, row := range rows {

@@ -12,9 +12,9 @@ import (
 )
 
 func init() {
-	define("median", definition{bind: bindMedian, states: ofValues(quantiles(true))})
-	define("quantile_cont percentile_cont", definition{bind: bindQuantile(true), states: ofValues(quantiles(true))})
-	define("quantile_disc quantile percentile_disc approx_quantile", definition{bind: bindQuantile(false), states: ofValues(quantiles(false))})
+	define("median", definition{bind: bindMedian, states: ofValues(quantiles)})
+	define("quantile_cont percentile_cont", definition{bind: bindQuantile(true), states: ofValues(quantiles)})
+	define("quantile_disc quantile percentile_disc approx_quantile", definition{bind: bindQuantile(false), states: ofValues(quantiles)})
 	define("mad", definition{bind: bindDeviation, states: ofValues(medianDeviation)})
 }
 
@@ -86,44 +86,63 @@ func itemsOf(value vector.Value) []vector.Value {
 	return []vector.Value{value}
 }
 
-func quantiles(continuous bool) func(plan.Measure) finisher {
-	return func(m plan.Measure) finisher {
-		fractions := vector.DoubleValue(0.5)
-		if len(m.Args) > 1 {
-			fractions = constantArg(m, 1)
+// Ranked is Len values that are not NULL. Nth returns one by its rank from 0, ascending.
+type Ranked struct {
+	Len int
+	Nth func(rank int) vector.Value
+}
+
+// Quantiles returns a measure as a function of one or more ranked values, or
+// nil if it is no quantile. A window uses it to slide over its frames.
+func Quantiles(m plan.Measure) func(Ranked) vector.Value {
+	if m.Name != "median" && m.Name != "quantile_cont" && m.Name != "quantile_disc" {
+		return nil
+	}
+	continuous, fractions := m.Name != "quantile_disc" && interpolates(m.Args[0].Type()), vector.DoubleValue(0.5)
+	if len(m.Args) > 1 {
+		fractions = constantArg(m, 1)
+	}
+	return func(values Ranked) vector.Value {
+		if fractions.Type.Kind != vector.KindList {
+			return quantile(values, fractions.Float, continuous)
 		}
-		continuous := continuous && interpolates(m.Args[0].Type())
-		return func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
-			result := vector.Value{Type: into.Type}
-			for _, fraction := range itemsOf(fractions) {
-				result.Items = append(result.Items, quantile(columns[0], rows, fraction.Float, continuous))
-			}
-			if fractions.Type.Kind != vector.KindList {
-				result = result.Items[0]
-			}
-			into.AppendValue(result)
-			return nil
+		list := vector.Value{Type: m.Column.Type()}
+		for _, fraction := range fractions.Items {
+			list.Items = append(list.Items, quantile(values, fraction.Float, continuous))
 		}
+		return list
 	}
 }
 
+func quantiles(m plan.Measure) finisher {
+	result := Quantiles(m)
+	return func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
+		into.AppendValue(result(rank(columns[0], rows)))
+		return nil
+	}
+}
+
+// rank finds values by selection, which reorders rows.
+func rank(values *vector.Vector, rows []int32) Ranked {
+	compare := Comparer(values)
+	return Ranked{len(rows), func(rank int) vector.Value { return values.Value(int(selectRow(rows, rank, compare))) }}
+}
+
 // quantile counts from the greatest value if fraction is negative.
-func quantile(values *vector.Vector, rows []int32, fraction float64, continuous bool) vector.Value {
-	compare, n := comparer(values), float64(len(rows))
-	if ascending := compare; math.Signbit(fraction) {
-		compare, fraction = func(a, b int32) int { return ascending(b, a) }, -fraction
+func quantile(values Ranked, fraction float64, continuous bool) vector.Value {
+	nth, n := values.Nth, float64(values.Len)
+	if math.Signbit(fraction) {
+		nth, fraction = func(rank int) vector.Value { return values.Nth(values.Len - 1 - rank) }, -fraction
 	}
 	if !continuous {
 		// The fraction was written in decimal: 0.3 of 10 rows is 3, not a little more.
-		rank := max(1, int(math.Ceil(n*fraction*(1-1e-15))))
-		return values.Value(int(selectRow(rows, rank-1, compare)))
+		return nth(max(1, int(math.Ceil(n*fraction*(1-1e-15)))) - 1)
 	}
 	position, part := math.Modf((n - 1) * fraction)
-	low := values.Value(int(selectRow(rows, int(position), compare)))
 	if part == 0 {
-		return low
+		return nth(int(position))
 	}
-	return between(low, values.Value(int(slices.MinFunc(rows[int(position)+1:], compare))), part)
+	return between(nth(int(position)), nth(int(position)+1), part)
 }
 
 // between returns the value that lies part of the way from low to high.
@@ -152,7 +171,7 @@ func between(low, high vector.Value, part float64) vector.Value {
 func medianDeviation(plan.Measure) finisher {
 	deviations := &vector.Vector{}
 	return func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
-		median := quantile(columns[0], rows, 0.5, true)
+		median := quantile(rank(columns[0], rows), 0.5, true)
 		deviations.Reset(into.Type, 0)
 		for i, row := range rows {
 			value := columns[0].Value(int(row))
@@ -163,13 +182,13 @@ func medianDeviation(plan.Measure) finisher {
 			deviations.AppendValue(value)
 			rows[i] = int32(i)
 		}
-		into.AppendValue(quantile(deviations, rows, 0.5, true))
+		into.AppendValue(quantile(rank(deviations, rows), 0.5, true))
 		return nil
 	}
 }
 
-// comparer orders the rows of a flat vector without NULLs.
-func comparer(v *vector.Vector) func(a, b int32) int {
+// Comparer orders those rows of a flat vector that are not NULL.
+func Comparer(v *vector.Vector) func(a, b int32) int {
 	switch v.Type.Layout() {
 	case vector.LayoutInt64:
 		values := vector.Values[int64](v)
@@ -181,8 +200,8 @@ func comparer(v *vector.Vector) func(a, b int32) int {
 	return func(a, b int32) int { return vector.Compare(v, int(a), v, int(b)) }
 }
 
-// selectRow returns rows[k] as it would be after sorting, with no lesser row
-// behind it. It takes linear time, and falls back on sorting if its pivots are poor.
+// selectRow returns rows[k] as it would be after sorting. It takes linear
+// time, and falls back on sorting if its pivots are poor.
 func selectRow(rows []int32, k int, compare func(a, b int32) int) int32 {
 	for tries := 2 * bits.Len(uint(len(rows))); len(rows) > 12 && tries > 0; tries-- {
 		pivot, i, j := rows[len(rows)/2], 0, len(rows)-1
