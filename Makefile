@@ -4,23 +4,42 @@ LAKES   := $(TOOLS)/lakes
 BENCH   := $(VENV)/python integration/bench
 LINTER  := $(TOOLS)/bin/golangci-lint
 
+SCALE        ?= 1
+TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
+
 # The packages whose goroutines share state.
 CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./reader ./server/...
 
 export CGO_ENABLED := 0
+export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full race lint bench bench-maps bench-tpch bench-logs bench-wire
+.PHONY: build tools test test-full race lint bench bench-peers bench-logs bench-tpch bench-transport
 
 build:
 	go build -o flightd ./cmd/flightd
 
-tools: $(VENV)/installed
+tools: $(VENV)/installed $(TOOLS)/writers/bin/installed $(TOOLS)/bin/weed
+
+define install-python
+	python3 -m venv $(dir $(@D))
+	$(@D)/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	touch $@
+endef
 
 $(VENV)/installed: integration/requirements.txt
-	python3 -m venv $(TOOLS)/venv
-	$(VENV)/pip install --quiet --disable-pip-version-check --requirement $<
-	touch $@
+	$(install-python)
+
+# The writers of table formats pin older libraries, so they live apart.
+$(TOOLS)/writers/bin/installed: integration/writers/requirements.txt
+	$(install-python)
+
+# SeaweedFS is the S3 server of the tests. Without micromamba they are left out.
+$(TOOLS)/bin/weed:
+	@if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(abspath $(TOOLS))/seaweedfs --channel conda-forge seaweedfs=4.18 && \
+		mkdir -p $(@D) && ln -sf ../seaweedfs/bin/weed $@; \
+	fi
 
 $(LINTER):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -43,10 +62,28 @@ lint: tools $(LINTER)
 	$(VENV)/ruff format --check
 	MYPYPATH=integration/bench $(VENV)/mypy integration/bench/*.py
 
-bench: bench-maps
-
-bench-maps: build $(LAKES)/maps
+# Benchmarks. Run nothing else meanwhile. ARGS go to the script, as in ARGS="--only key_1".
+bench: build $(LAKES)/maps
 	$(BENCH)/versus.py maps $(LAKES)/maps --flightd ./flightd $(ARGS)
 
-$(LAKES)/maps: | tools
+bench-peers: build $(LAKES)/maps
+	$(VENV)/pip install --quiet --requirement integration/bench/requirements.txt
+	$(BENCH)/versus.py maps $(LAKES)/maps --flightd ./flightd --peer datafusion --peer polars --peer chdb $(ARGS)
+
+bench-logs: build $(LAKES)/logs
+	$(BENCH)/versus.py sql $(LAKES)/logs --queries $(LAKES)/logs/_queries --flightd ./flightd $(ARGS)
+
+bench-tpch: build $(LAKES)/tpch$(SCALE)
+	$(BENCH)/versus.py sql $(LAKES)/tpch$(SCALE) --queries $(TPCH_QUERIES) --flightd ./flightd $(ARGS)
+
+bench-transport: build $(LAKES)/tpch1
+	$(BENCH)/transport.py $(LAKES)/tpch1 --flightd ./flightd
+
+$(LAKES)/maps: | $(VENV)/installed
 	$(BENCH)/make_map_lake.py $@.partial && mv $@.partial $@
+
+$(LAKES)/logs: | $(VENV)/installed
+	$(BENCH)/make_log_lake.py $@.partial && mv $@.partial $@
+
+$(LAKES)/tpch%: | $(VENV)/installed
+	$(VENV)/tpchgen-cli parquet --scale-factor $* --output-dir $@.partial && mv $@.partial $@

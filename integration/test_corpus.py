@@ -18,7 +18,7 @@ def expected(corpus_oracle):
     def answer(sql, zone):
         corpus_oracle.execute("set timezone = ?", [zone])
         try:
-            return corpus_oracle.execute(sql).to_arrow_table()
+            return corpus_oracle.sql(sql).to_arrow_table()
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             return error
 

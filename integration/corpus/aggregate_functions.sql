@@ -3,7 +3,7 @@ select count(*), count(n), count(s), sum(i), sum(n), sum(d), sum(price), sum(b),
 select g, count(*), count(n), count(s), sum(i), sum(n), sum(d), sum(price), avg(n), avg(d), avg(price) from nums group by g;
 select count(*), count(n), sum(i), sum(d), sum(price), avg(n), min(s), max(d), list(i), string_agg(s), median(d) from nums where i < 0;
 select count_if(n > 5), countif(b), fsum(d), favg(d), kahan_sum(d), mean(i) from nums;
-select count_if(n > 5), regr_count(d, i), entropy(s), approx_count_distinct(s), bool_and(b), first(s), mode(s) from nums where i < 0;
+select count_if(n > 5), regr_count(d, i)::bigint, entropy(s), approx_count_distinct(s), bool_and(b), first(s), mode(s) from nums where i < 0;
 select sum(price::decimal(30,4)), avg(price::decimal(30,4)), sum(i::ubigint), sum(g::tinyint), sum(d::float), sum(null), avg(null) from nums;
 select sum(x) from (values (9223372036854775807), (9223372036854775807), (-9223372036854775807)) t(x);
 -- refused: overflow: the sum 18446744073709551614
@@ -30,7 +30,7 @@ select g, var_samp(d), var_pop(d), stddev(n), stddev_pop(price), sem(d), skewnes
 select dept, variance(salary), var_pop(salary), stddev_samp(rating), sem(rating), kurtosis(id), corr(id, rating), covar_samp(id, rating) from emp group by dept;
 select g, corr(d, i), covar_pop(d, n), covar_samp(d, n), regr_slope(d, i), regr_intercept(d, i), regr_r2(d, i) from nums group by g;
 select dept, regr_slope(salary, rating), regr_intercept(salary, rating), regr_r2(salary, rating) from emp group by dept;
-select regr_avgx(d, n), regr_avgy(d, n), regr_sxx(d, n), regr_syy(d, n), regr_sxy(d, n), regr_count(d, n) from nums;
+select regr_avgx(d, n), regr_avgy(d, n), regr_sxx(d, n), regr_syy(d, n), regr_sxy(d, n), regr_count(d, n)::bigint from nums;
 
 select g, median(i), median(d), median(price), median(s), mad(d), mad(n) from nums group by g;
 select median(salary), median(hired), median(rating), mad(salary), median(hired - date '2000-01-01') from emp;

@@ -3,7 +3,8 @@ select id, row_number() over w, ntile(3) over w, lag(name) over w, lead(salary, 
 from emp window w as (partition by dept order by id);
 select id, rank() over w, dense_rank() over w, percent_rank() over w, cume_dist() over w from emp window w as (order by salary desc);
 select i, rank() over w, dense_rank() over w, cume_dist() over w, sum(i) over w from nums window w as (partition by s order by n nulls first, g desc);
-select i, ntile(7) over (order by i), ntile(9000) over (partition by g order by i), row_number() over () from nums;
+select i, ntile(7) over (order by i), ntile(9000) over (partition by g order by i) from nums;
+select i, row_number() over () from nums;
 select id, lag(name, dept // 10, 'none') over (order by id), lead(name, null) over (order by id), nth_value(name, boss) over (order by id) from emp;
 select i, lag(n ignore nulls) over w, lead(s, 2 ignore nulls) over w, first_value(s ignore nulls) over w, last_value(n ignore nulls) over w
 from nums window w as (partition by g order by i);

@@ -153,7 +153,7 @@ func between(low, high vector.Value, part float64) vector.Value {
 	case t.Kind == vector.KindInterval:
 		micros := math.Round(low.Interval.Length().Float64()*(1-part) + high.Interval.Length().Float64()*part)
 		days := math.Trunc(micros / vector.MicrosPerDay)
-		low.Interval = vector.Interval{Months: int32(days / 30), Days: int32(math.Mod(days, 30)), Micros: int64(micros - days*vector.MicrosPerDay)}
+		low.Interval = vector.Interval{Days: int32(days), Micros: int64(micros - days*vector.MicrosPerDay)}
 	case t.Kind == vector.KindDecimal:
 		const steps = 1e15
 		distance, _ := high.Unscaled().Sub(low.Unscaled())
