@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"flightd/internal/exec"
 	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
+	"flightd/substrait"
 )
 
 // Explain asks for a statement's rewritten plan, as one row of text.
@@ -89,7 +91,12 @@ func (s *Statement) emitExplanation(ctx context.Context, emit func(arrow.RecordB
 
 func (s *Statement) explanationText(ctx context.Context) (string, error) {
 	if strings.EqualFold(s.explain.Format, "substrait") {
-		return "", fault.Unsupportedf("Substrait plans")
+		written, err := substrait.Write(s.query)
+		if err != nil {
+			return "", err
+		}
+		encoded, err := protojson.MarshalOptions{Multiline: true}.Marshal(written)
+		return string(encoded), err
 	}
 	e := &explanation{Rules: append([]string{}, s.fired...)}
 	var profile *exec.Profile

@@ -12,6 +12,7 @@ import (
 	"flightd/internal/sql"
 	"flightd/internal/vector"
 	"flightd/rules"
+	"flightd/substrait"
 )
 
 // Request is a statement and all that decides its answer. Two engines over one
@@ -95,7 +96,12 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 }
 
 func (s *Statement) bindPlan(ctx context.Context, r *resolver, request Request) error {
-	return fault.Unsupportedf("Substrait plans")
+	decoded, err := substrait.Decode(request.Plan)
+	if err != nil {
+		return err
+	}
+	s.query, s.ParameterTypes, err = substrait.Bind(ctx, decoded, substrait.Options{Catalog: r, Env: s.env, Parameters: request.Parameters})
+	return err
 }
 
 func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) error {
