@@ -13,15 +13,18 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zstd"
+	zstdlib "github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"flightd/internal/fault"
 	"flightd/reader/internal/format"
+	"flightd/reader/internal/snappy"
+	"flightd/reader/internal/zstd"
 )
 
-// Slack is the spare capacity that lets the decoders copy in whole words.
-const Slack = 64
+// Slack is the spare capacity, after both buffers, that lets the fastest decoders
+// copy in whole registers.
+const Slack = 128
 
 type codec struct {
 	decompress func(dst, src []byte) error
@@ -73,9 +76,19 @@ func checkSize(n int, dst []byte, err error) error {
 	return err
 }
 
-func store(dst, src []byte) error { return checkSize(copy(dst, src), dst, nil) }
+func store(dst, src []byte) error {
+	copy(dst, src)
+	return checkSize(len(src), dst, nil)
+}
+
+// hasSlack reports whether our own decoders may run. The libraries serve other
+// processors, and say what is wrong with a page that ours refuse.
+func hasSlack(dst, src []byte) bool { return min(cap(dst)-len(dst), cap(src)-len(src)) >= Slack }
 
 func unsnappy(dst, src []byte) error {
+	if hasSlack(dst, src) && snappy.Decode(dst, src) {
+		return nil
+	}
 	n, err := s2.DecodedLen(src)
 	if err = checkSize(n, dst, err); err == nil {
 		_, err = s2.Decode(dst, src)
@@ -83,11 +96,14 @@ func unsnappy(dst, src []byte) error {
 	return err
 }
 
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+var zstdDecoder = sync.OnceValues(func() (*zstdlib.Decoder, error) {
+	return zstdlib.NewReader(nil, zstdlib.WithDecoderConcurrency(0), zstdlib.WithDecodeAllCapLimit(true))
 })
 
 func unzstd(dst, src []byte) error {
+	if hasSlack(dst, src) && zstd.Decode(dst, src) {
+		return nil
+	}
 	decoder, err := zstdDecoder()
 	if err != nil {
 		return err

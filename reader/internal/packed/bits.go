@@ -12,7 +12,7 @@ import "encoding/binary"
 
 // Padding is how many bytes may be loaded past the end of any input. They must
 // lie within its capacity, and may hold anything.
-const Padding = 64
+const Padding = 128
 
 // Wide returns value i of a packed array of any width up to 64.
 func Wide(data []byte, i int, width uint) uint64 {

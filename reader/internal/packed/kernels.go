@@ -1,8 +1,10 @@
 package packed
 
-import "math/bits"
-
-// The kernels in this file are the portable twins of those in assembly.
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+)
 
 // unpackEach unpacks the values from number first on, and returns the greatest.
 func unpackEach(dst []uint32, data []byte, width, first uint) (greatest uint32) {
@@ -14,13 +16,17 @@ func unpackEach(dst []uint32, data []byte, width, first uint) (greatest uint32) 
 	return greatest
 }
 
-// pickEach unpacks the values at at[i]+shift while at[i] is below end. It
+// pick unpacks the values at at[i]+shift while at[i] is below end. It
 // returns how many those were, and the greatest.
-func pickEach(dst []uint32, data []byte, width uint, at []int32, shift, end int32) (n int, greatest uint32) {
+func pick(dst []uint32, data []byte, width uint, at []int32, shift, end int32) (n int, greatest uint32) {
 	mask, dst := uint64(1)<<width-1, dst[:len(at)]
-	for ; n < len(at) && at[n] < end; n++ {
-		dst[n] = uint32(load(data, uint(at[n]+shift)*width) & mask)
-		greatest = max(greatest, dst[n])
+	// One check of the last position stands for all, which unsigned are below it.
+	count := uint32(end + shift)
+	start := unsafe.Pointer(unsafe.SliceData(data[:uint(count)*width/8+8]))
+	for ; n < len(at) && uint32(at[n]+shift) < count; n++ {
+		bit := uint(at[n]+shift) * width
+		code := uint32(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(start, bit>>3))[:]) >> (bit & 7) & mask)
+		dst[n], greatest = code, max(greatest, code)
 	}
 	return n, greatest
 }
