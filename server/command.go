@@ -74,10 +74,12 @@ func decodeDescriptor(descriptor *flight.FlightDescriptor) (proto.Message, error
 func selectAll(path []string) string {
 	quoted := make([]string, len(path))
 	for i, name := range path {
-		quoted[i] = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		quoted[i] = quoteName(name)
 	}
 	return "SELECT * FROM " + strings.Join(quoted, ".")
 }
+
+func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // queryOf returns the query that a command asks to run.
 func (s *sqlService) queryOf(ctx context.Context, command proto.Message) (query, error) {

@@ -103,7 +103,7 @@ func (s *sqlService) SetSessionOptions(ctx context.Context, request *flight.SetS
 	for name, value := range request.GetSessionOptions() {
 		if !engine.IsSetting(name) {
 			refused[name] = &flight.SetSessionOptionsResultError{Value: flight.SetSessionOptionsResultErrorInvalidName}
-		} else if err := s.setOption(callerOf(ctx), name, value); err != nil {
+		} else if err := s.setOption(ctx, name, value); err != nil {
 			refused[name] = &flight.SetSessionOptionsResultError{Value: flight.SetSessionOptionsResultErrorInvalidValue}
 		}
 	}
@@ -111,11 +111,12 @@ func (s *sqlService) SetSessionOptions(ctx context.Context, request *flight.SetS
 }
 
 // setOption takes an option without a value to reset its setting.
-func (s *sqlService) setOption(c *caller, name string, option *flight.SessionOptionValue) error {
+func (s *sqlService) setOption(ctx context.Context, name string, option *flight.SessionOptionValue) error {
 	var text string
 	switch value := option.GetOptionValue().(type) {
 	case nil:
-		return s.changeSession(c, engine.Change{Name: strings.ToLower(name), Reset: true})
+		_, err := s.start(ctx, query{SQL: "RESET " + quoteName(name)})
+		return err
 	case *pb.SessionOptionValue_StringValue:
 		text = value.StringValue
 	case *pb.SessionOptionValue_BoolValue:
@@ -129,7 +130,7 @@ func (s *sqlService) setOption(c *caller, name string, option *flight.SessionOpt
 	if err != nil {
 		return err
 	}
-	return s.changeSession(c, engine.Change{Name: name, Value: text})
+	return s.changeSession(callerOf(ctx), engine.Change{Name: name, Value: text})
 }
 
 func (s *sqlService) GetSessionOptions(ctx context.Context, _ *flight.GetSessionOptionsRequest) (*flight.GetSessionOptionsResult, error) {

@@ -44,7 +44,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(serveCommand(), queryCommand(), explainCommand(), shellCommand(), hashPasswordCommand(), versionCommand())
+	root.AddCommand(serveCommand(), queryCommand(), explainCommand(), shellCommand(), demoCommand(), hashPasswordCommand(), versionCommand())
 	return root
 }
 

@@ -68,8 +68,10 @@ func Encode(records array.RecordReader) (_ []byte, err error) {
 		if rows += record.NumRows(); rows > MaxRows || values > MaxValues {
 			return nil, errTooMany
 		}
-		if err := array.ValidateRecordFull(record); err != nil {
-			return nil, err
+		for _, column := range record.Columns() {
+			if err := array.ValidateFull(array.MakeFromData(withNullBuffers(column.Data()))); err != nil {
+				return nil, err
+			}
 		}
 		if err := writer.Write(record); err != nil {
 			return nil, err
@@ -109,6 +111,22 @@ func countValues(data arrow.ArrayData) int64 {
 		count += countValues(data.Dictionary())
 	}
 	return count
+}
+
+// withNullBuffers gives arrays of the null type the buffer that arrow-go's
+// validation demands and its IPC reader leaves out.
+func withNullBuffers(data arrow.ArrayData) arrow.ArrayData {
+	if data.DataType().ID() == arrow.NULL {
+		return array.NewNull(data.Len()).Data()
+	}
+	if len(data.Children()) == 0 {
+		return data
+	}
+	children := make([]arrow.ArrayData, len(data.Children()))
+	for i, child := range data.Children() {
+		children[i] = withNullBuffers(child)
+	}
+	return array.NewData(data.DataType(), data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // Decode returns the rows of a stream from Encode.

@@ -48,13 +48,15 @@ func (c *Config) readFile(path string) error {
 func unknownKey(key toml.Key) string {
 	message := fmt.Sprintf("unknown key %q", strings.Join(key, "."))
 	at := reflect.TypeFor[Config]()
-	for _, part := range key {
+	for i, part := range key {
 		for at.Kind() == reflect.Pointer || at.Kind() == reflect.Slice {
 			at = at.Elem()
 		}
 		if at.Kind() == reflect.Map {
-			at = at.Elem()
-			continue
+			// The library's key lacks the name of an inline table.
+			if at = at.Elem(); i < len(key)-1 {
+				continue
+			}
 		}
 		if at.Kind() != reflect.Struct {
 			break
