@@ -14,6 +14,7 @@ import (
 
 	// The families of functions.
 	_ "flightd/internal/function/arithmetic"
+	_ "flightd/internal/function/json"
 	"flightd/internal/function/nested"
 	_ "flightd/internal/function/pattern"
 	_ "flightd/internal/function/system"

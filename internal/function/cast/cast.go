@@ -66,7 +66,7 @@ func Value(x vector.Value, to *vector.Type, env *kernel.Env) (vector.Value, erro
 
 // NewCaller returns the kernel of a cast, for one lane.
 func NewCaller(from, to *vector.Type, try bool, env *kernel.Env) (*kernel.Caller, error) {
-	conversion, ok := find(route{from, to, try, env})
+	conversion, ok := find(route{from: from, to: to, try: try, env: env})
 	if !ok {
 		return nil, fault.Invalidf("cannot cast %s to %s", from, to)
 	}
@@ -78,6 +78,8 @@ type route struct {
 	from, to *vector.Type
 	try      bool
 	env      *kernel.Env
+	// inDocument is set for the parts of a JSON document, whose strings lose their quotes.
+	inDocument bool
 }
 
 // conversion is the way to do a cast.
@@ -91,7 +93,10 @@ func (c conversion) caller(to *vector.Type) *kernel.Caller {
 	return kernel.NewCaller(c.run, c.input, to, 1)
 }
 
-func (r route) between(from, to *vector.Type) route { return route{from, to, r.try, r.env} }
+func (r route) between(from, to *vector.Type) route {
+	r.from, r.to = from, to
+	return r
+}
 
 // reject deals with a row that does not convert.
 func (r route) reject(in, out *vector.Vector, row int) error {
@@ -126,8 +131,14 @@ func (r route) each(fallible bool, convert func(in, out *vector.Vector, row int)
 func find(r route) (conversion, bool) {
 	from, to := r.from, r.to
 	switch {
-	case from.Kind == vector.KindNull || from.Equal(to) || from.IsJSON && to.Equal(vector.Text):
+	case from.Kind == vector.KindNull || from.Equal(to) || from.IsJSON && to.Equal(vector.Text) && !r.inDocument:
 		return conversion{run: relabel}, true
+	case to.IsJSON:
+		return r.toJSON(), true
+	case from.IsJSON:
+		return r.fromJSON()
+	case from.Kind == vector.KindText && to.IsNested():
+		return r.unpacking(vector.Text, splitText)
 	case from.Kind == vector.KindText:
 		return r.fromText()
 	case to.Kind == vector.KindText:

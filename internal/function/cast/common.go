@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"flightd/internal/fault"
-	"flightd/internal/function/kernel"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -61,12 +60,10 @@ func (u unifier) pair(a, b *vector.Type) *vector.Type {
 		return commonNumber(a, b)
 	case a.Kind == vector.KindText && b.Kind == vector.KindText:
 		return vector.Text
-	case a.Kind == vector.KindText && (u.readsText || a.IsJSON || b.Kind == vector.KindUUID):
+	case a.Kind == vector.KindText && (u.readsText || a.IsJSON || b.Kind == vector.KindUUID),
+		a.Kind == vector.KindBool && b.IsNumber() && u.readsText:
 		return b
-	case b.Kind == vector.KindText && (u.readsText || b.IsJSON), a.Kind == vector.KindBool && b.IsNumber() && u.readsText:
-		if b.IsNumber() {
-			return b
-		}
+	case b.Kind == vector.KindText && (u.readsText || b.IsJSON):
 		return a
 	case a.Kind == vector.KindDate && b.Kind == vector.KindTimestamp:
 		return b
@@ -98,7 +95,7 @@ func commonNumber(a, b *vector.Type) *vector.Type {
 // commonDecimal gives up digits of the fraction if 38 are too few, unless keepScale.
 func commonDecimal(a, b *vector.Type, keepScale bool) *vector.Type {
 	whole, scale := max(a.Precision-a.Scale, b.Precision-b.Scale), max(a.Scale, b.Scale)
-	if !keepScale && kernel.Bit(a.Equal(HugeInt))+kernel.Bit(b.Equal(HugeInt)) == 0 {
+	if !keepScale && !a.Equal(HugeInt) && !b.Equal(HugeInt) {
 		scale = min(scale, vector.MaxPrecision-whole)
 	}
 	return vector.DecimalOf(min(whole+scale, vector.MaxPrecision), scale)

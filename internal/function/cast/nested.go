@@ -9,6 +9,8 @@ import (
 
 func (r route) nested() (conversion, bool) {
 	switch {
+	case r.from.Kind == vector.KindStruct && r.to.Kind == vector.KindMap && !IsTuple(r.from):
+		return r.structToMap()
 	case r.from.Kind != r.to.Kind:
 		return conversion{}, false
 	case r.to.Kind == vector.KindStruct:
@@ -98,4 +100,31 @@ func (r route) structs() (c conversion, ok bool) {
 		return nil
 	}
 	return c, true
+}
+
+// structToMap has an entry for each field, whose name is its key.
+func (r route) structToMap() (conversion, bool) {
+	fields := slices.Clone(r.from.Fields)
+	for i := range fields {
+		fields[i].Type = r.to.Element()
+	}
+	alike := vector.StructOf(fields...)
+	values, ok := r.between(r.from, alike).structs()
+	caller, keys := values.caller(alike), make([]vector.Value, len(fields))
+	for i, field := range fields {
+		var err error
+		keys[i], err = Value(vector.TextValue(field.Name), r.to.Key(), r.env)
+		ok = ok && err == nil
+	}
+	return conversion{fallible: values.fallible, run: func(args []*vector.Vector, out *vector.Vector) error {
+		converted, err := caller.Call(args, out.Len)
+		for row := 0; row < out.Len && err == nil; row++ {
+			vector.Values[vector.Span](out)[row] = vector.Span{Offset: int32(row * len(keys)), Len: int32(len(keys))}
+			for i, key := range keys {
+				out.Children[0].AppendValue(key)
+				out.Children[1].AppendRow(converted.Children[i], row)
+			}
+		}
+		return err
+	}}, ok
 }

@@ -71,6 +71,8 @@ func (r route) parser() parser {
 		})
 	case vector.KindFloat64:
 		return storing(func(text string) (float64, bool) { return parseFloat(text, 64) })
+	case vector.KindText:
+		return storingBytes(func(dst []byte, text string) ([]byte, bool) { return append(dst, text...), true })
 	case vector.KindBlob:
 		return storingBytes(parseBlob)
 	case vector.KindUUID:

@@ -54,9 +54,7 @@ func Lists(f func(r *Row, elements *vector.Vector)) Prepare {
 			first := elements.Len
 			f(r, elements)
 			vector.Values[vector.Span](out)[r.Index] = vector.Span{Offset: int32(first), Len: int32(elements.Len - first)}
-			if elements.Len > MaxElements {
-				r.Check(TooLarge(site.Call.Name))
-			}
+			r.Holds(int64(elements.Len))
 		}), nil
 	}
 }

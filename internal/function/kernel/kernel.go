@@ -4,6 +4,7 @@
 package kernel
 
 import (
+	"strings"
 	"time"
 
 	"flightd/internal/fault"
@@ -74,6 +75,15 @@ func (s *Site) Constant(arg int) (vector.Value, bool) {
 		return vector.Value{}, false
 	}
 	return *s.Constants[arg], true
+}
+
+// RangeError is the error of a row whose arguments have no result of the call's type.
+func (s *Site) RangeError(args []*vector.Vector, row int) error {
+	values := make([]string, len(args))
+	for i, arg := range args {
+		values[i] = Show(arg.Value(row))
+	}
+	return fault.Invalidf("%s(%s) is out of range for %s", s.Call.Name, strings.Join(values, ", "), s.Call.Result)
 }
 
 // Prepare makes the kernel of a site. Its error is raised when a row gets there.

@@ -71,6 +71,9 @@ func (r *Row) SetNull() { r.null = true }
 // Failf fails the call for a mistake in the query or its data.
 func (r *Row) Failf(format string, args ...any) { r.Check(fault.Invalidf(format, args...)) }
 
+// OutOfRange fails the call with the row's RangeError.
+func (r *Row) OutOfRange() { r.Check(r.RangeError(r.Args, r.Index)) }
+
 // Check fails the call unless err is nil, and reports whether it is.
 func (r *Row) Check(err error) bool {
 	if r.err == nil {
@@ -83,6 +86,9 @@ func (r *Row) Check(err error) bool {
 func (r *Row) Fits(count int64, size int) bool {
 	return size == 0 || count <= MaxBytes/int64(size) || r.Check(TooLarge(r.Call.Name))
 }
+
+// Holds fails the call unless so many elements are within MaxElements.
+func (r *Row) Holds(count int64) bool { return count <= MaxElements || r.Check(TooLarge(r.Call.Name)) }
 
 // Each makes a kernel of a function that writes row r.Index of out.
 func Each(site *Site, f func(r *Row, out *vector.Vector)) Func {
@@ -126,29 +132,32 @@ func Strings(f func(r *Row, dst []byte) []byte) Prepare {
 	}
 }
 
-// Boxed prepares a function with a result of any type.
-func Boxed(f func(r *Row) vector.Value) Prepare {
+// Appending prepares a function that appends its one result to out.
+func Appending(f func(r *Row, out *vector.Vector)) Prepare {
 	return func(site *Site) (Func, error) {
 		r := &Row{Site: site}
 		return func(args []*vector.Vector, out *vector.Vector) error {
-			n, elements := out.Len, 0
+			n := out.Len
 			out.Reset(out.Type, 0)
 			r.Args, r.err = args, nil
-			for i := range n {
-				r.Index, r.null = i, false
-				result := f(r)
-				if r.err != nil {
-					return r.err
-				}
-				if elements += len(result.Items); elements > MaxElements {
+			for r.Index = 0; r.Index < n && r.err == nil; r.Index++ {
+				r.null = false
+				if f(r, out); out.Children != nil && out.Children[0].Len > MaxElements {
 					return TooLarge(site.Call.Name)
 				}
-				result.Null = result.Null || r.null
-				out.AppendValue(result)
 			}
-			return nil
+			return r.err
 		}, nil
 	}
+}
+
+// Boxed prepares a function with a result of any type.
+func Boxed(f func(r *Row) vector.Value) Prepare {
+	return Appending(func(r *Row, out *vector.Vector) {
+		result := f(r)
+		result.Null = result.Null || r.null || r.err != nil
+		out.AppendValue(result)
+	})
 }
 
 // Parsed remembers what was last made of a text argument, so that a constant

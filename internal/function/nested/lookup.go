@@ -116,8 +116,8 @@ func hasKey(b *registry.Builder, args []plan.Expr) plan.Expr {
 
 // valuesOfKey is a list of the key's value, or an empty one.
 func valuesOfKey(b *registry.Builder, args []plan.Expr) plan.Expr {
-	found, value := hasKey(b, args), b.Call(funcList, valueOfKey(b, args))
-	return b.Call(plan.FuncCase, found, value, plan.Not(found), plan.Constant(vector.Value{Type: value.Type()}))
+	value := b.Call(funcList, valueOfKey(b, args))
+	return b.Call(plan.FuncCase, hasKey(b, args), value, plan.Not(b.Call(plan.FuncIsNull, args[0])), plan.Constant(vector.Value{Type: value.Type()}))
 }
 
 // finder looks a value up among each row's elements.

@@ -30,6 +30,13 @@ func init() {
 	registry.Define(plan.FuncMapEntries, fn(nil, anyMap).Refined(entriesSignature).RunsBlind(kernel.Stateless(mapEntries)))
 	registry.Define(funcFromEntries, fn(nil, anyList).MayFail().Refined(fromEntriesSignature).Runs(prepareFromEntries))
 	registry.Define("map", fn(nil).Means(emptyMap), fn(nil, anyList, anyList).MayFail().Refined(mapSignature).Runs(prepareMap))
+	registry.Define("map_concat", fn(nil, anyMap, anyMap, anyMap).Repeating().Refined(registry.Alike).RunsRaw(kernel.Boxed(concatMaps)))
+	defineMacro("map_contains_value", fn(nil, anyMap, anything), func(b *builder, args []plan.Expr) plan.Expr {
+		return b.Call("list_contains", b.Call(plan.FuncMapValues, args[0]), args[1])
+	})
+	defineMacro("map_contains_entry", fn(nil, anyMap, anything, anything), func(b *builder, args []plan.Expr) plan.Expr {
+		return b.Call("list_contains", b.Call(plan.FuncMapEntries, args[0]), b.Keep(StructOf([]string{"key", "value"}, args[1:])))
+	})
 	registry.Define(funcList+" list_pack array_value", fn(nil, anything).Repeating().Refined(listSignature).RunsRaw(prepareList))
 }
 
@@ -97,8 +104,7 @@ func mapSignature(s *registry.Signature) error {
 
 func prepareMap(*kernel.Site) (kernel.Func, error) {
 	var parts [2]kernel.Elements
-	var key []byte
-	seen := map[string]bool{}
+	var seen set
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		for i := range parts {
 			if err := parts[i].List(args[i]); err != nil {
@@ -110,17 +116,40 @@ func prepareMap(*kernel.Site) (kernel.Func, error) {
 			if values := parts[1].Spans[i].Len; values != span.Len {
 				return fault.Invalidf("a map needs as many values as keys, not %d for %d", values, span.Len)
 			}
-			clear(seen)
-			for row := int(span.Offset); row < int(span.End()); row++ {
-				if key = vector.AppendKey(key[:0], out.Children[0], row); seen[string(key)] || out.Children[0].IsNull(row) {
+			seen.reset()
+			for row := span.Offset; row < span.End(); row++ {
+				if seen.has(out.Children[0], row) || out.Children[0].IsNull(int(row)) {
 					return fault.Invalidf("a map's keys must be unique and not NULL, unlike %s", kernel.Show(args[0].Value(i)))
 				}
-				seen[string(key)] = true
+				seen.put(true)
 			}
 		}
 		copy(vector.Values[vector.Span](out), parts[0].Spans)
 		return nil
 	}, nil
+}
+
+// concatMaps lets a later map's value replace an earlier one's, in the key's first place.
+func concatMaps(r *row) vector.Value {
+	type origin struct{ item, arg int }
+	merged, origins := vector.Value{Null: true}, map[string]origin{}
+	for arg := range r.Args {
+		if r.IsNull(arg) {
+			continue
+		}
+		merged.Null = false
+		span, parts := r.Span(arg)
+		for entry := int(span.Offset); entry < int(span.End()); entry++ {
+			key := string(vector.AppendKey(nil, parts[0], entry))
+			if earlier, seen := origins[key]; !seen {
+				origins[key] = origin{len(merged.Items) + 1, arg}
+				merged.Items = append(merged.Items, parts[0].Value(entry), parts[1].Value(entry))
+			} else if earlier.arg < arg {
+				origins[key], merged.Items[earlier.item] = origin{earlier.item, arg}, parts[1].Value(entry)
+			}
+		}
+	}
+	return merged
 }
 
 func listSignature(s *registry.Signature) error {

@@ -25,12 +25,28 @@ var (
 	anyStruct = registry.AnyStruct
 )
 
+type (
+	row     = kernel.Row
+	builder = registry.Builder
+)
+
 func init() {
 	registry.Define(FuncStruct, fn(nil, anything).Repeating().Refined(structSignature).RunsRaw(kernel.Stateless(packStruct)))
 	registry.Define("row", fn(nil, anything).Repeating().Means(func(args []plan.Expr) (plan.Expr, error) { return StructOf(nil, args) }))
 	registry.DefineKernel(plan.FuncField, fn(nil, anyStruct, vector.Int32).Refined(fieldSignature).RunsRaw(prepareField))
 	registry.Define("struct_extract", fn(nil, anyStruct, anything).Means(extractField))
 	registry.Alias("array_extract struct_extract_at", "struct_extract")
+	defineMacro("struct_keys", fn(nil, anyStruct), func(b *builder, args []plan.Expr) plan.Expr {
+		keys := vector.Value{Type: vector.ListOf(vector.Text)}
+		for _, name := range fieldNames(args[0].Type()) {
+			keys.Items = append(keys.Items, vector.TextValue(name))
+		}
+		return b.UnlessNull(args[0], plan.Constant(keys))
+	})
+	defineMacro("struct_values", fn(nil, anyStruct), func(b *builder, args []plan.Expr) plan.Expr {
+		return b.UnlessNull(args[0], b.Keep(StructOf(nil, fieldsOf(args[0]))))
+	})
+	registry.Define("struct_concat", fn(nil, anyStruct, anyStruct).Repeating().Means(concatStructs))
 }
 
 // StructOf builds a struct of named values. With no names it builds a tuple.
@@ -120,4 +136,21 @@ func fieldNames(t *vector.Type) []string {
 		all[i] = field.Name
 	}
 	return all
+}
+
+func fieldsOf(e plan.Expr) []plan.Expr {
+	fields := make([]plan.Expr, len(e.Type().Fields))
+	for i := range fields {
+		fields[i] = plan.Field(e, i)
+	}
+	return fields
+}
+
+func concatStructs(args []plan.Expr) (plan.Expr, error) {
+	var labels []string
+	var values []plan.Expr
+	for _, arg := range args {
+		labels, values = append(labels, fieldNames(arg.Type())...), append(values, fieldsOf(arg)...)
+	}
+	return StructOf(labels, values)
 }

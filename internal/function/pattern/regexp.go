@@ -182,7 +182,7 @@ func extractNamed(b *registry.Builder, args []plan.Expr) plan.Expr {
 		groupArgs[2] = registry.Int(int64(i + 1))
 		fields = append(fields, name, b.Call("regexp_extract", groupArgs...))
 	}
-	return b.Call(plan.FuncCase, plan.Not(b.Call(plan.FuncIsNull, args[0])), b.Call("named_struct", fields...))
+	return b.UnlessNull(args[0], b.Call("named_struct", fields...))
 }
 
 func extractAll(compiled source) kernel.Prepare {

@@ -193,6 +193,11 @@ func (b *Builder) Call(name string, args ...plan.Expr) plan.Expr { return b.Keep
 // Cast converts an expression.
 func (b *Builder) Cast(e plan.Expr, to *vector.Type) plan.Expr { return b.Keep(cast.To(e, to, false)) }
 
+// UnlessNull is e where subject is not NULL, and else NULL.
+func (b *Builder) UnlessNull(subject, e plan.Expr) plan.Expr {
+	return b.Call(plan.FuncCase, plan.Not(b.Call(plan.FuncIsNull, subject)), e)
+}
+
 // Null returns the NULL of a type.
 func Null(t *vector.Type) plan.Expr { return plan.Constant(vector.NullValue(t)) }
 
@@ -225,4 +230,26 @@ func (s *Signature) Unify(common func(...plan.Expr) (*vector.Type, error), posit
 func Alike(s *Signature) error {
 	_, err := s.Unify(cast.Common)
 	return err
+}
+
+// Rebind replaces a column in e by one of another type, and binds the calls above it again.
+func Rebind(e plan.Expr, old, replacement *plan.Column) (plan.Expr, error) {
+	var b Builder
+	var rebind func(plan.Expr) plan.Expr
+	rebind = func(e plan.Expr) plan.Expr {
+		if e == old {
+			return replacement
+		}
+		changed := plan.MapParts(e, rebind)
+		call, ok := changed.(*plan.Call)
+		switch {
+		case !ok || changed == e:
+			return changed
+		case call.Name == plan.FuncCast || call.Name == plan.FuncTryCast:
+			return b.Keep(cast.To(call.Args[0], call.Result, call.Name == plan.FuncTryCast))
+		}
+		return b.Call(call.Name, call.Args...)
+	}
+	e = rebind(e)
+	return e, b.err
 }

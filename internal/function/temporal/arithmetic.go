@@ -87,7 +87,7 @@ func prepareShift(sign int64) kernel.Prepare {
 				}
 				result, fits := clock.Add(instant, by)
 				if results[i] = result; !ok || !fits {
-					return rangeError(site, args, i)
+					return site.RangeError(args, i)
 				}
 			}
 			return nil

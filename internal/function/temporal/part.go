@@ -103,7 +103,7 @@ func dateParts(b *registry.Builder, args []plan.Expr) plan.Expr {
 	for _, name := range list.Args {
 		fields = append(fields, name, b.Call("date_part", name, args[1]))
 	}
-	return b.Call(plan.FuncCase, plan.Not(b.Call(plan.FuncIsNull, args[1])), b.Call("named_struct", fields...))
+	return b.UnlessNull(args[1], b.Call("named_struct", fields...))
 }
 
 func prepareAnyPart(site *kernel.Site, part calendar.Part) (kernel.Func, error) {

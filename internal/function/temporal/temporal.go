@@ -3,7 +3,6 @@
 package temporal
 
 import (
-	"strings"
 	"time"
 
 	"flightd/internal/fault"
@@ -156,18 +155,10 @@ func noSuchPart(part calendar.Part, t *vector.Type) error {
 	return fault.Invalidf("the part %s does not apply to %s here", part, t)
 }
 
-func rangeError(site *kernel.Site, args []*vector.Vector, row int) error {
-	values := make([]string, len(args))
-	for i, arg := range args {
-		values[i] = kernel.Show(arg.Value(row))
-	}
-	return fault.Invalidf("%s(%s) is out of range for %s", site.Call.Name, strings.Join(values, ", "), site.Call.Result)
-}
-
 // checked returns a result, and fails the row unless ok.
 func checked[T any](r *row, result T, ok bool) T {
 	if !ok {
-		r.Check(rangeError(r.Site, r.Args, r.Index))
+		r.OutOfRange()
 	}
 	return result
 }
