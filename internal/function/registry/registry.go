@@ -172,6 +172,9 @@ func SQLNames() []string { return slices.Sorted(maps.Keys(sqlNames)) }
 // KernelNames returns the names that Bind takes, in order.
 func KernelNames() []string { return slices.Sorted(maps.Keys(kernels)) }
 
+// KernelOverloads returns a kernel's overloads, which must not be changed.
+func KernelOverloads(name string) []Overload { return kernels[name] }
+
 // Overloads returns all that a SQL name leads to.
 func Overloads(sqlName string) []Overload {
 	var overloads []Overload

@@ -4,9 +4,11 @@ package system
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/google/uuid"
 
+	"flightd/internal/function/cast"
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
 	"flightd/internal/plan"
@@ -24,6 +26,19 @@ func init() {
 	})))
 	registry.Define("typeof", fn(vector.Text, registry.Any).Means(func(args []plan.Expr) (plan.Expr, error) {
 		return registry.Text(args[0].Type().String()), nil
+	}))
+	registry.Define("uuid_extract_version", fn(vector.Uint32, vector.UUID).Runs(kernel.Scalars(func(r *kernel.Row) uint32 {
+		return uint32(uuid.UUID(r.Bytes(0)).Version())
+	})))
+	registry.Define("uuid_extract_timestamp", fn(vector.TimestampTZ, vector.UUID).MayFail().Runs(kernel.Scalars(func(r *kernel.Row) int64 {
+		id := uuid.UUID(r.Bytes(0))
+		if id.Version() != 7 {
+			r.Failf("the UUID %s is not of version 7, and holds no timestamp", id)
+		}
+		return time.Unix(id.Time().UnixTime()).UnixMicro()
+	})))
+	registry.Define("cast_to_type", fn(nil, registry.Any, registry.Any).Means(func(args []plan.Expr) (plan.Expr, error) {
+		return cast.To(args[0], args[1].Type(), false)
 	}))
 	defineName("current_user user session_user current_role", func(env *kernel.Env) string { return env.User })
 	defineName("current_database current_catalog database", func(env *kernel.Env) string { return env.Catalog })
