@@ -17,8 +17,9 @@ import (
 // Aliases, stars and common table expressions let a short text stand for a
 // large plan, so the plan has limits of its own.
 const (
-	maxDepth = 2_000
-	maxParts = 2_000_000
+	maxDepth    = 2_000
+	maxParts    = 1_000_000
+	maxTypeSize = 100_000
 )
 
 // binder is the state of binding one statement.
@@ -27,7 +28,7 @@ type binder struct {
 	options    Options
 	text       string
 	parameters []plan.Expr
-	shapes     shapes
+	shapes     *shapes
 
 	depth, parts int
 	hasSubquery  bool
@@ -43,12 +44,10 @@ func (b *binder) enter() error {
 
 func (b *binder) leave() { b.depth-- }
 
-var errTooLarge = fault.Errorf(fault.Exhausted, "the query expands to more than %d expressions and columns", maxParts)
-
 // spend counts parts of the plan, and notices cancellation.
 func (b *binder) spend(parts int) error {
 	if b.parts += parts; b.parts > maxParts {
-		return errTooLarge
+		return fault.Errorf(fault.Exhausted, "the query expands to more than %d expressions and columns", maxParts)
 	}
 	return b.ctx.Err()
 }

@@ -18,6 +18,9 @@ import (
 // functionSchemas may qualify a function. Any other qualifier is a column, as in name.upper().
 var functionSchemas = map[string]bool{"": true, "main": true, "system": true, "pg_catalog": true}
 
+// ownFunctions depend on more than their arguments' values, so package function lacks them.
+var ownFunctions = []string{"struct_pack", "struct_insert", "struct_update", "generate_subscripts", "current_setting", "unnest"}
+
 // arguments returns a call's arguments, led by the column of column.f(...).
 func arguments(e *ast.FunctionExpression) []ast.Expr {
 	args := make([]ast.Expr, 0, len(e.Arguments)+1)
@@ -47,6 +50,8 @@ func (s scope) call(e *ast.FunctionExpression) (plan.Expr, error) {
 		return nil, fault.Invalidf("DISTINCT, FILTER and ORDER BY belong to aggregates, and %q is none%s", name, names.Hint(name, aggregate.Names()))
 	case isUnnest(e):
 		return s.singleUnnest(e)
+	case !function.Exists(name) && !slices.Contains(ownFunctions, name):
+		return nil, unknownFunction(name)
 	}
 	args, labels, err := s.callArguments(name, trees)
 	if err != nil {
@@ -63,13 +68,8 @@ func (s scope) call(e *ast.FunctionExpression) (plan.Expr, error) {
 		return s.subscripts(args[0], trees[1])
 	case name == "current_setting" && len(args) == 1:
 		return s.currentSetting(trees[0])
-	case name == "contains" && len(args) == 2 && isUntyped(args[0]): // x IN ?
-		if args[0], err = function.Cast(args[0], vector.ListOf(orText(args[1].Type())), false); err != nil {
-			return nil, err
-		}
-	}
-	if !function.Exists(name) {
-		return nil, unknownFunction(name)
+	case name == "contains" && len(args) == 2:
+		return s.contains(args[0], args[1], trees[1].Pos() < trees[0].Pos())
 	}
 	return function.BindSQL(name, args...)
 }
@@ -78,7 +78,7 @@ func unknownFunction(name string) error {
 	if slices.Contains(aggregate.WindowNames(), name) {
 		return fault.Invalidf("the window function %s needs an OVER clause", name)
 	}
-	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.Names(), aggregate.Names())))
+	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.Names(), aggregate.Names(), ownFunctions)))
 }
 
 // callArguments binds a function's arguments, and tells the name that each would give a field.

@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"slices"
+
 	"github.com/sqlc-dev/darkwing/ast"
 
 	"flightd/internal/fault"
@@ -116,17 +118,36 @@ func (b *builder) once(value plan.Expr, formula func(plan.Expr) plan.Expr) plan.
 	return b.kernel(plan.FuncListElement, results, bigint(1))
 }
 
+// listOf gives a list without a type of its own that of the value sought in it.
+func (b *builder) listOf(value, list plan.Expr) plan.Expr {
+	if list.Type().Kind == vector.KindNull || isLooseText(list) {
+		return b.cast(list, vector.ListOf(orText(value.Type())))
+	}
+	return list
+}
+
+// contains binds contains(haystack, needle), which is also needle IN haystack.
+func (s scope) contains(haystack, needle plan.Expr, isOperator bool) (plan.Expr, error) {
+	var b builder
+	if isOperator && isUntyped(haystack) {
+		haystack = b.listOf(needle, haystack)
+	}
+	if list, ok := haystack.(*plan.Literal); ok && list.Type().Kind == vector.KindList {
+		if items := list.Value.Items; len(items) > 0 && !slices.ContainsFunc(items, func(item vector.Value) bool { return item.Null }) {
+			return s.inList(needle, list)
+		}
+	}
+	return b.done(b.call("contains", haystack, needle))
+}
+
 // inList binds value = ANY(list). A constant list, such as a bound parameter,
 // becomes an IN list, by which scans skip data.
 func (s scope) inList(value, list plan.Expr) (plan.Expr, error) {
 	var b builder
-	if list.Type().Kind == vector.KindNull || isLooseText(list) {
-		list = b.cast(list, vector.ListOf(orText(value.Type())))
-	}
 	if list.Type().Kind != vector.KindList {
 		return nil, fault.Invalidf("ANY takes a list or a subquery, not %s", list.Type())
 	}
-	if isConstant(list) && b.err == nil {
+	if isConstant(list) {
 		items, err := function.Constant(list, s.options.Env)
 		if err != nil || len(items.Items) == 0 {
 			return plan.False, err

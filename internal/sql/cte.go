@@ -115,19 +115,17 @@ func (s scope) recursive(node *ast.RecursiveCTENode) (*plan.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	branches := []*plan.Query{anchor, step}
-	if len(working.uses) == 0 {
-		union := &ast.SetOperationNode{SetOpType: ast.SetOpUnion, SetOpAll: node.UnionAll}
-		union.SetSpan(node.Span)
-		return s.combineBranches(branches, union)
-	}
-	names, rows, err := s.lineUp(branches, ast.SetOpUnion)
+	names, rows, err := s.lineUp([]*plan.Query{anchor, step}, ast.SetOpUnion)
 	if err != nil {
 		return nil, s.at(node, err)
 	}
 	conformed, err := conform(step.Node, names, rows[1], plan.Types(anchor.Columns))
 	if err != nil {
 		return nil, s.at(node, err)
+	}
+	if len(working.uses) == 0 {
+		union := combine([]plan.Relation{anchor.Relation, conformed}, ast.SetOpUnion, node.UnionAll)
+		return &plan.Query{Relation: union, Names: names}, nil
 	}
 	recursive := &plan.Recursive{
 		Shared: working.shared, Anchor: anchor.Relation, Step: conformed,

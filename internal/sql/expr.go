@@ -16,6 +16,7 @@ import (
 
 // expr binds an expression. An error names the innermost part that is at fault.
 func (s scope) expr(e ast.Expr) (plan.Expr, error) {
+	before := s.parts
 	defer s.leave()
 	if err := s.enter(); err != nil {
 		return nil, err
@@ -24,10 +25,11 @@ func (s scope) expr(e ast.Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, s.blame(e, err)
 	}
-	if s.shapes.of(bound).size > maxParts {
-		return nil, errTooLarge
+	if s.shapes.typeSize(bound.Type()) > maxTypeSize {
+		return nil, fault.Errorf(fault.Exhausted, "a value's type has more than %d parts", maxTypeSize)
 	}
-	return bound, nil
+	// A formula such as NULLIF repeats its arguments, and later stages visit each copy.
+	return bound, s.spend(max(0, s.shapes.of(bound).size-(s.parts-before)))
 }
 
 func (s scope) exprs(list []ast.Expr) ([]plan.Expr, error) { return mapEach(list, s.expr) }
@@ -224,7 +226,11 @@ func subscript(value, index plan.Expr) (plan.Expr, error) {
 	case t.IsJSON:
 		return function.BindSQL("json_extract", value, index)
 	}
-	return function.BindSQL("array_extract", value, index)
+	var b builder
+	if isUntyped(index) {
+		index = b.cast(index, vector.Int64)
+	}
+	return b.done(b.call("array_extract", value, index))
 }
 
 // slice binds value[begin:end:step].

@@ -22,10 +22,15 @@ type outputList struct {
 	firstOf []int
 }
 
-func (o *outputList) add(name string, value plan.Expr, structLevels int) {
-	if t := value.Type(); structLevels > 0 && t.Kind == vector.KindStruct {
+func (o *outputList) add(name, prefix string, value plan.Expr, how spread) {
+	if t := value.Type(); how.levels > 0 && t.Kind == vector.KindStruct {
+		how.levels--
 		for i, f := range t.Fields {
-			o.add(fieldName(f, i), plan.Field(value, i), structLevels-1)
+			name, inner := prefix+fieldName(f, i), ""
+			if how.keepParents {
+				inner = name + "."
+			}
+			o.add(name, inner, plan.Field(value, i), how)
 		}
 		return
 	}
@@ -60,7 +65,7 @@ func (s scope) finish(modifiers []ast.ResultModifier) (*plan.Query, error) {
 	outputs := &outputList{positions: exprTable[int]{shapes: s.shapes}}
 	for _, it := range s.block.items {
 		outputs.firstOf = append(outputs.firstOf, len(outputs.values))
-		outputs.add(it.name, it.value, it.fields)
+		outputs.add(it.name, "", it.value, it.spread)
 	}
 	keys := make([][]orderKey, len(modifiers))
 	for i, modifier := range modifiers {

@@ -33,10 +33,6 @@ func (s scope) setOperation(node *ast.SetOperationNode) (*plan.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.combineBranches(branches, node)
-}
-
-func (s scope) combineBranches(branches []*plan.Query, node *ast.SetOperationNode) (*plan.Query, error) {
 	names, rows, err := s.lineUp(branches, node.SetOpType)
 	if err != nil {
 		return nil, s.at(node, err)

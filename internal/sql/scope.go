@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,14 +63,22 @@ var niladic = map[string]string{
 
 // column resolves a dotted name, from the innermost query outwards.
 func (s scope) column(path []string) (plan.Expr, error) {
+	var noMember error // A column without the member does not hide an outer table of its name.
 	for level := &s; level != nil; level = level.outer {
 		value, rest, err := level.lookup(path)
 		if err != nil {
 			return nil, err
 		}
-		if value != nil {
-			return s.members(value, rest)
+		if value == nil {
+			continue
 		}
+		if value, err = s.members(value, rest); err == nil {
+			return value, nil
+		}
+		noMember = cmp.Or(noMember, err)
+	}
+	if noMember != nil {
+		return nil, noMember
 	}
 	if name, ok := niladic[fold(path[0])]; ok && len(path) == 1 {
 		return function.BindSQL(name)

@@ -35,10 +35,9 @@ type item struct {
 	// aliases is how many items' aliases tree may use.
 	aliases int
 	// key is set if GROUP BY names the item by its position or alias.
-	key   plan.Expr
-	value plan.Expr
-	// fields is how many levels of structs in value become columns, as UNNEST asks.
-	fields int
+	key    plan.Expr
+	value  plan.Expr
+	spread spread
 }
 
 var (
@@ -150,7 +149,7 @@ func (s scope) bindItems() (err error) {
 		case it.key != nil:
 			it.value = it.key
 		case call != nil && isUnnest(call):
-			if it.value, it.fields, err = s.unnest(call); err != nil {
+			if it.value, it.spread, err = s.unnest(call); err != nil {
 				return s.blame(call, err)
 			}
 		default:

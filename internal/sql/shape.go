@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"flightd/internal/plan"
+	"flightd/internal/vector"
 )
 
 // shape sums up an expression. Equal expressions have equal hashes.
@@ -13,33 +14,67 @@ type shape struct {
 	size int // as a tree, however much of it is shared
 }
 
-// shapes remembers the shape of each call, so that a lookup takes constant time.
-type shapes map[*plan.Call]shape
+// shapes remembers what it has measured, so that a lookup takes constant time.
+type shapes struct {
+	exprs     map[plan.Expr]shape
+	typeSizes map[*vector.Type]int
+}
+
+func newShapes() *shapes { return &shapes{map[plan.Expr]shape{}, map[*vector.Type]int{}} }
 
 var seed = maphash.MakeSeed()
 
-func (s shapes) of(e plan.Expr) shape {
+func (s *shapes) of(e plan.Expr) shape {
 	switch e := e.(type) {
 	case *plan.Column:
 		return shape{maphash.Comparable(seed, e.ID), 1}
 	case *plan.Literal:
 		return shape{maphash.String(seed, e.Value.Bytes) ^ maphash.Comparable(seed, float64(e.Value.Int)+e.Value.Float+1), 1}
-	case *plan.Subquery:
-		return shape{maphash.Comparable(seed, e), 1}
 	case *plan.Lambda:
 		return shape{0, s.of(e.Body).size} // Equal lambdas have different parameters.
-	case *plan.Call:
-		known, ok := s[e]
+	case *plan.Call, *plan.Subquery:
+		known, ok := s.exprs[e]
 		if !ok {
-			known = s.ofAll(e.Name, e.Args)
-			s[e] = known
+			known = s.measure(e)
+			s.exprs[e] = known
 		}
 		return known
 	}
 	return shape{0, 1}
 }
 
-func (s shapes) ofAll(name string, parts []plan.Expr) shape {
+func (s *shapes) measure(e plan.Expr) shape {
+	if call, ok := e.(*plan.Call); ok {
+		return s.ofAll(call.Name, call.Args)
+	}
+	subquery := e.(*plan.Subquery)
+	size := s.of(subquery.Value).size
+	plan.Walk(subquery.Plan, func(n plan.Node) {
+		size++
+		for _, slot := range n.Exprs() {
+			size += s.of(*slot).size
+		}
+	})
+	return shape{maphash.Comparable(seed, subquery), size}
+}
+
+// typeSize counts the types within a type, as a tree.
+func (s *shapes) typeSize(t *vector.Type) int {
+	if !t.IsNested() {
+		return 1
+	}
+	size, ok := s.typeSizes[t]
+	if !ok {
+		for _, f := range t.Fields {
+			size += s.typeSize(f.Type)
+		}
+		size++
+		s.typeSizes[t] = size
+	}
+	return size
+}
+
+func (s *shapes) ofAll(name string, parts []plan.Expr) shape {
 	sum := shape{maphash.String(seed, name), 1}
 	for _, part := range parts {
 		next := s.of(part)
@@ -50,7 +85,7 @@ func (s shapes) ofAll(name string, parts []plan.Expr) shape {
 
 // exprTable finds what was stored for a label and equal expressions.
 type exprTable[V any] struct {
-	shapes  shapes
+	shapes  *shapes
 	buckets map[uint64][]tableEntry[V]
 }
 

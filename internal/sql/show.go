@@ -38,7 +38,8 @@ func (s scope) show(ref *ast.ShowRef) (*plan.Query, error) {
 	case ref.ShowType == ast.ShowTypeShowSpecial:
 		return s.listing(listings[ref.TableName])
 	case ref.ShowType == ast.ShowTypeShow && ref.Query == nil && isSetting:
-		return table1(plan.OneRow(), fold(ref.TableName), varchar(setting)), nil
+		names := []string{fold(ref.TableName)}
+		return queryOf(project(plan.OneRow(), names, []plan.Expr{varchar(setting)}), names), nil
 	}
 	subject := ref.Query
 	if subject == nil {
@@ -54,10 +55,6 @@ func (s scope) show(ref *ast.ShowRef) (*plan.Query, error) {
 		return summarize(query)
 	}
 	return describe(query), nil
-}
-
-func table1(input plan.Node, name string, value plan.Expr) *plan.Query {
-	return queryOf(project(input, []string{name}, []plan.Expr{value}), []string{name})
 }
 
 func (s scope) listing(text string) (*plan.Query, error) {

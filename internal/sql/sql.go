@@ -63,6 +63,12 @@ type Set struct {
 // Parse reads one statement, and refuses those that would change the lake.
 func Parse(text string) (*Statement, error) {
 	tree, err := syntax.Parse(text)
+	if fault.KindOf(err) == fault.Invalid {
+		// BI tools probe with the DDL of other dialects.
+		if command := syntax.Command(text); strings.HasPrefix(command, "CREATE ") || strings.HasPrefix(command, "DROP ") {
+			return nil, fault.Unsupportedf("%s statements", command)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +120,7 @@ func (s *Statement) Bind(ctx context.Context, options Options) (_ *Bound, err er
 
 // bindWith binds the statement with an expression in place of each placeholder.
 func (s *Statement) bindWith(ctx context.Context, options Options, parameters []plan.Expr) (*Bound, error) {
-	b := &binder{ctx: ctx, options: options, text: s.text, parameters: parameters, shapes: shapes{}}
+	b := &binder{ctx: ctx, options: options, text: s.text, parameters: parameters, shapes: newShapes()}
 	top := scope{binder: b}
 	switch tree := s.tree.(type) {
 	case *ast.SelectStatement:

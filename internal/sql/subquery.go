@@ -9,12 +9,16 @@ import (
 )
 
 func (s scope) subquery(e *ast.SubqueryExpression) (plan.Expr, error) {
-	if list, ok := quantifiedList(e); ok && e.ComparisonType == ast.CompareEqual {
-		args, err := s.exprs([]ast.Expr{e.Child, list})
-		if err != nil {
-			return nil, err
+	if tree, ok := quantifiedList(e); ok {
+		var b builder
+		value := b.keep(s.expr(e.Child))
+		list := b.listOf(value, b.keep(s.expr(tree))) // Whatever the comparison, this types a parameter.
+		if b.err != nil {
+			return nil, b.err
 		}
-		return s.inList(args[0], args[1])
+		if e.ComparisonType == ast.CompareEqual {
+			return s.inList(value, list)
+		}
 	}
 	if len(s.params) > 0 {
 		return nil, fault.Unsupportedf("a subquery inside a lambda")
@@ -31,16 +35,21 @@ func (s scope) subquery(e *ast.SubqueryExpression) (plan.Expr, error) {
 	return bound, err
 }
 
-// quantifiedList returns the list of x = ANY(list), which parses as ANY(SELECT unnest(list)).
+// quantifiedList returns the list of x = ANY(list), which parses as
+// ANY(SELECT unnest(list)), and of that form itself if the list is a parameter.
 func quantifiedList(e *ast.SubqueryExpression) (ast.Expr, bool) {
 	query, ok := e.Subquery.Node.(*ast.SelectNode)
-	if !ok || e.SubqueryType != ast.SubqueryAny || query.Pos() >= 0 {
+	if !ok || e.SubqueryType != ast.SubqueryAny {
 		return nil, false
 	}
-	if args, ok := syntax.Call(query.SelectList[0], "unnest"); ok && len(args) == 1 {
-		return args[0], true
+	args, ok := syntax.Call(query.SelectList[0], "unnest")
+	if !ok || len(args) != 1 {
+		return nil, false
 	}
-	return nil, false
+	_, isParameter := args[0].(*ast.ParameterExpression)
+	_, noTable := query.FromTable.(*ast.EmptyTableRef)
+	isBare := noTable && len(query.Children()) == 2 && query.Sample == nil
+	return args[0], query.Pos() < 0 || isParameter && isBare
 }
 
 func (s scope) newSubquery(e *ast.SubqueryExpression) (plan.Expr, error) {

@@ -20,6 +20,12 @@ type unnests struct {
 	elements exprTable[*plan.Column]
 }
 
+// spread is how UNNEST turns structs into columns.
+type spread struct {
+	levels      int
+	keepParents bool // names a column parent.field
+}
+
 func isUnnest(e *ast.FunctionExpression) bool {
 	return e.FunctionName == "unnest" || e.FunctionName == "unlist"
 }
@@ -80,58 +86,60 @@ func asList(value plan.Expr) (plan.Expr, error) {
 	return nil, fault.Invalidf("UNNEST takes a list or a map, not %s", value.Type())
 }
 
-// unnest binds UNNEST in an expression. It returns the element, and how many
-// levels of structs in it are to become columns.
-func (s scope) unnest(e *ast.FunctionExpression) (value plan.Expr, structLevels int, err error) {
+// unnest binds UNNEST in an expression. It returns the element, and what is left
+// to do with the structs in it.
+func (s scope) unnest(e *ast.FunctionExpression) (value plan.Expr, rest spread, err error) {
 	if !s.clause.unnests || len(s.params) > 0 {
-		return nil, 0, fault.Invalidf("UNNEST cannot stand in %s; use it in FROM, or with recursive := true", s.clause.name)
+		return nil, rest, fault.Invalidf("UNNEST cannot stand in %s; use it in FROM, or with recursive := true", s.clause.name)
 	}
 	trees := arguments(e)
 	if len(trees) == 0 {
-		return nil, 0, fault.Invalidf("UNNEST takes one argument")
+		return nil, rest, fault.Invalidf("UNNEST takes one argument")
 	}
-	depth, err := s.unnestDepth(trees[1:])
-	if err != nil {
-		return nil, 0, err
+	if rest, err = s.unnestOptions(trees[1:]); err != nil {
+		return nil, rest, err
 	}
 	s.clause.unnests, s.clause.name = false, "another UNNEST"
 	if value, err = s.expr(trees[0]); err != nil || value.Type().Kind == vector.KindStruct {
-		return value, depth, err
+		return value, rest, err
 	}
 	if value, err = asList(value); err != nil {
-		return nil, 0, err
+		return nil, rest, err
 	}
 	lists := 0
-	for t := value.Type(); t.Kind == vector.KindList && lists < depth; t = t.Element() {
+	for t := value.Type(); t.Kind == vector.KindList && lists < rest.levels; t = t.Element() {
 		lists++
 	}
 	for level := lists - 1; level >= 0; level-- {
 		value = s.block.addUnnest(value, level)
 	}
-	return value, depth - lists, nil
+	rest.levels -= lists
+	return value, rest, nil
 }
 
-func (s scope) unnestDepth(options []ast.Expr) (int, error) {
-	depth, limited := 1, false
+func (s scope) unnestOptions(options []ast.Expr) (spread, error) {
+	how, limited := spread{levels: 1}, false
 	for _, option := range options {
 		value, _, err := s.constant("an option of UNNEST", option, vector.Int64)
 		switch name := fold(option.GetAlias()); {
 		case err != nil:
-			return 0, err
+			return how, err
 		case name == "max_depth" && value.Int > 0:
-			depth, limited = int(value.Int), true
+			how.levels, limited = int(value.Int), true
+		case name == "keep_parent_names":
+			how.keepParents = value.Int != 0
 		case name != "recursive":
-			return 0, fault.Invalidf("UNNEST takes one value, and the options recursive and max_depth, which is 1 or more")
+			return how, fault.Invalidf("UNNEST takes one value, and the options recursive, keep_parent_names and max_depth (1 or more)")
 		case value.Int != 0 && !limited:
-			depth = math.MaxInt32
+			how.levels = math.MaxInt32
 		}
 	}
-	return depth, nil
+	return how, nil
 }
 
 func (s scope) singleUnnest(e *ast.FunctionExpression) (plan.Expr, error) {
-	value, structLevels, err := s.unnest(e)
-	if err == nil && structLevels > 0 && value.Type().Kind == vector.KindStruct {
+	value, rest, err := s.unnest(e)
+	if err == nil && rest.levels > 0 && value.Type().Kind == vector.KindStruct {
 		return nil, fault.Invalidf("UNNEST of a struct makes several columns, so it must be a whole item of the select list")
 	}
 	return value, err

@@ -3,7 +3,6 @@ package syntax
 import (
 	"strings"
 
-	"github.com/sqlc-dev/darkwing/lexer"
 	"github.com/sqlc-dev/darkwing/token"
 
 	"flightd/internal/fault"
@@ -13,23 +12,13 @@ import (
 // a stack overflow would end the process.
 const (
 	MaxBytes   = 4 << 20
-	MaxTokens  = 400_000
+	MaxTokens  = 200_000
 	MaxNesting = 200
 
 	maxOperatorDepth = 1000 // the parser's own
 )
 
-func checkLimits(text string) error {
-	if len(text) > MaxBytes {
-		return fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
-	}
-	tokens, err := lexer.Tokenize(text)
-	if err != nil {
-		return nil //nolint:nilerr // The parser stops at the same error, and tells its place.
-	}
-	if len(tokens) > MaxTokens {
-		return fault.Errorf(fault.Exhausted, "the SQL text has %d tokens, and the limit is %d", len(tokens), MaxTokens)
-	}
+func checkNesting(text string, tokens []token.Token) error {
 	g := gauge{levels: []level{{}}}
 	previous := ""
 	for i, t := range tokens {
@@ -65,7 +54,7 @@ type gauge struct {
 type level struct {
 	isCase bool
 	// prefixes counts the constructs that recurse without a bracket, and joins
-	// those that wait for their ON or USING.
+	// those that may wait for an ON or USING.
 	prefixes, joins int
 }
 
@@ -86,7 +75,9 @@ func (g *gauge) advance(previous string, t token.Token, next string) {
 		}
 	case current == "end" && top.isCase && !isName:
 		g.pop()
-	case current == "join" && previous != "cross":
+	case current == "select" && !isName:
+		g.depth, top.joins = g.depth-top.joins, 0
+	case current == "join":
 		top.joins++
 		g.depth++
 	case (current == "on" || current == "using" && next == "(") && top.joins > 0 && !isName:

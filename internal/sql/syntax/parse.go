@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/sqlc-dev/darkwing/ast"
@@ -19,8 +20,36 @@ import (
 // Parse returns the one statement in text.
 func Parse(text string) (_ ast.Stmt, err error) {
 	defer fault.Recover(&err)
-	if err := checkLimits(text); err != nil {
+	if len(text) > MaxBytes {
+		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
+	}
+	tokens, err := lexer.Tokenize(text)
+	if err != nil || !utf8.ValidString(text) {
+		return parse(text, 0) // It stops as early, and tells the place.
+	}
+	if err := checkNesting(text, tokens); err != nil {
 		return nil, err
+	}
+	if rest, count, lists := liftInLists(text, tokens); len(lists) > 0 {
+		if tree, err := parse(rest, count); err == nil && lists.restore(tree) {
+			return tree, nil
+		}
+	}
+	return parse(text, len(tokens))
+}
+
+// The parser holds up to 4 KB for each token, so long texts take turns.
+const longText = 10_000
+
+var longTextTurn sync.Mutex
+
+func parse(text string, tokens int) (ast.Stmt, error) {
+	if tokens > MaxTokens {
+		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d tokens, and the limit is %d", tokens, MaxTokens)
+	}
+	if tokens > longText {
+		longTextTurn.Lock()
+		defer longTextTurn.Unlock()
 	}
 	statements, err := parser.Parse(context.Background(), strings.NewReader(text))
 	switch {
@@ -92,7 +121,7 @@ func Find(e ast.Node, test func(ast.Node) bool) []ast.Node {
 
 // Command names the statement that text starts with, such as CREATE TEMP TABLE.
 func Command(text string) string {
-	tokens, _ := lexer.Tokenize(text) // Parse has accepted it.
+	tokens, _ := lexer.Tokenize(text) // Text without tokens has no name.
 	var words []string
 	for _, t := range tokens {
 		words = append(words, strings.ToUpper(t.Text))
@@ -101,8 +130,8 @@ func Command(text string) string {
 		case "with":
 			return "WITH ... INSERT, UPDATE, DELETE and MERGE"
 		default:
-			return strings.Join(words, " ")
+			return Shorten(strings.Join(words, " "))
 		}
 	}
-	return strings.Join(words, " ")
+	return Shorten(strings.Join(words, " "))
 }
