@@ -35,22 +35,19 @@ func (e *executor) aggregate(node *plan.Aggregate, want demand, sink pipeline.Si
 			sets[0][i] = i
 		}
 	}
-	groupers, types := make([]*group.Grouper, len(sets)), plan.Types(inputs.exprs)
+	keySets := make([][]int, len(sets))
 	for i, set := range sets {
-		groupers[i] = group.New(e.query, e.Spill, types, pick(keys, set), measures)
-		defer groupers[i].Close()
+		keySets[i] = pick(keys, set)
 	}
-	if err := e.evaluate(node.Input, inputs.exprs, input, pushToAll(groupers)); err != nil {
+	groups := group.NewSets(e.query, e.Spill, plan.Types(inputs.exprs), keySets, measures)
+	defer groups.Close()
+	if err := e.evaluate(node.Input, inputs.exprs, input, groups); err != nil {
 		return err
 	}
 	sink = e.enforced(passed, want.columns, sink)
-	for i, set := range sets {
-		if err := groupers[i].Drain(e.completeSet(node, i, pick(plan.Assigned(node.Keys), set), measures, want, sink)); err != nil {
-			return err
-		}
-		groupers[i].Close()
-	}
-	return nil
+	return groups.Drain(func(set int) pipeline.Sink {
+		return e.completeSet(node, set, pick(plan.Assigned(node.Keys), sets[set]), measures, want, sink)
+	})
 }
 
 func pick[T any](items []T, positions []int) []T {
@@ -78,20 +75,6 @@ func measureOf(m plan.Measure, inputs *operands) group.Measure {
 		measure.Operands = append(measure.Operands, inputs.add(operand))
 	}
 	return measure
-}
-
-func pushToAll(groupers []*group.Grouper) pipeline.Into {
-	return func(lane *pipeline.Lane, batch *vector.Batch) error {
-		for _, grouper := range groupers {
-			if err := grouper.Push(lane, batch); err != nil {
-				return err
-			}
-			if err := lane.Yield(); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 }
 
 // completeSet takes the keys of one grouping set and the measures, and adds the

@@ -284,6 +284,9 @@ var domains = []domain{
 	{vector.DecimalOf(38, 2), func(t *vector.Type, n int) vector.Value {
 		return vector.DecimalValue(t, vector.Int128{Lo: uint64(n) << 62, Hi: int64(n/4 - 1)})
 	}},
+	{vector.DecimalOf(38, 0), func(t *vector.Type, n int) vector.Value {
+		return vector.DecimalValue(t, vector.Mul64(int64(n-4), 1<<min(2*n, 62)))
+	}},
 	{vector.Text, textOf},
 	{vector.IntervalType, func(t *vector.Type, n int) vector.Value {
 		return vector.Value{Type: t, Interval: vector.Interval{Months: int32(n % 2), Days: int32(n / 2 * 15)}}

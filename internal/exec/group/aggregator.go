@@ -13,6 +13,8 @@ import (
 const (
 	// fewGroups is the most groups, in all lanes together, that one lane merges.
 	fewGroups = 16 << 10
+	// mostReserved bounds the guess that a partition has a group for each row.
+	mostReserved = 1 << 20
 	// growthOfPartition is about how much larger a table is than its partial rows.
 	growthOfPartition = 3
 )
@@ -24,7 +26,9 @@ type aggregator struct {
 	keyTypes []*vector.Type
 	measures []Measure
 	depth    int
-	lanes    pipeline.Local[partial]
+	// unfinished makes the output partial rows.
+	unfinished bool
+	lanes      pipeline.Local[partial]
 
 	file       *spill.File
 	once       sync.Once
@@ -113,7 +117,7 @@ func (a *aggregator) finishPartition(lane *pipeline.Lane, partition spill.Rows, 
 		return err
 	}
 	rows, _ := partition.Count()
-	if err := p.groups.Reserve(min(rows, firstCapacity)); err != nil {
+	if err := p.groups.Reserve(min(rows, mostReserved)); err != nil {
 		return err
 	}
 	if err := partition.Push(lane, pipeline.Into(p.merge)); err != nil {
@@ -130,6 +134,7 @@ func (a *aggregator) finishPartition(lane *pipeline.Lane, partition spill.Rows, 
 func (a *aggregator) aggregateAgain(partition spill.Rows, sink pipeline.Sink) error {
 	inner := newAggregator(a.query, a.folder, a.keyTypes, a.measures, a.depth+1)
 	defer inner.close()
+	inner.unfinished = a.unfinished
 	merge := pipeline.Into(func(lane *pipeline.Lane, partial *vector.Batch) error {
 		keys, hashes, states := inner.split(partial)
 		return inner.add(lane, keys, hashes, func(t *groupTable, groups []uint32) error { return t.importStates(groups, states) })

@@ -29,8 +29,8 @@ type Measure struct {
 	Condition int
 }
 
-// Grouper is a sink that aggregates. Its output is the keys, then the measures.
-type Grouper struct {
+// grouper aggregates by one set of keys. Its output is the keys, then the measures.
+type grouper struct {
 	main     *aggregator
 	keys     []int
 	plain    []int // the measures without DISTINCT
@@ -58,8 +58,7 @@ type scratch struct {
 	groups         []uint32
 }
 
-// New returns a grouper for batches of the given types, which must be closed.
-func New(q *pipeline.Query, folder *spill.Folder, types []*vector.Type, keys []int, measures []Measure) *Grouper {
+func newGrouper(q *pipeline.Query, folder *spill.Folder, types []*vector.Type, keys []int, measures []Measure) *grouper {
 	typesAt := func(positions []int) []*vector.Type {
 		picked := make([]*vector.Type, len(positions))
 		for i, position := range positions {
@@ -67,7 +66,7 @@ func New(q *pipeline.Query, folder *spill.Folder, types []*vector.Type, keys []i
 		}
 		return picked
 	}
-	g := &Grouper{keys: keys, lanes: make([]scratch, q.Width())}
+	g := &grouper{keys: keys, lanes: make([]scratch, q.Width())}
 	g.main = newAggregator(q, folder, typesAt(keys), measures, 0)
 	shared := map[string]*distinctInput{}
 	for i, m := range measures {
@@ -87,8 +86,7 @@ func New(q *pipeline.Query, folder *spill.Folder, types []*vector.Type, keys []i
 	return g
 }
 
-// Push aggregates a batch.
-func (g *Grouper) Push(lane *pipeline.Lane, batch *vector.Batch) error {
+func (g *grouper) push(lane *pipeline.Lane, batch *vector.Batch) error {
 	s := &g.lanes[lane.Index]
 	for _, d := range g.distinct {
 		rows := compute.Arrange(&s.keys, batch, d.columns)
@@ -117,9 +115,6 @@ func (g *Grouper) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 	})
 }
 
-// Flush does nothing.
-func (g *Grouper) Flush(*pipeline.Lane) error { return nil }
-
 func (s *scratch) filter(operands *vector.Batch, groups []uint32, condition *vector.Vector) (*vector.Batch, []uint32) {
 	rows := s.whereTrue(condition)
 	s.groups = vector.Resized(s.groups, len(rows))
@@ -140,8 +135,7 @@ func (s *scratch) whereTrue(condition *vector.Vector) []int32 {
 	return rows[:n]
 }
 
-// Drain pushes a row for each group into a sink.
-func (g *Grouper) Drain(sink pipeline.Sink) error {
+func (g *grouper) drain(sink pipeline.Sink) error {
 	for _, d := range g.distinct {
 		if err := d.drain(g.afterDistinct(d)); err != nil {
 			return err
@@ -151,7 +145,7 @@ func (g *Grouper) Drain(sink pipeline.Sink) error {
 	return g.main.drain(sink)
 }
 
-func (g *Grouper) afterDistinct(d *distinctInput) pipeline.Into {
+func (g *grouper) afterDistinct(d *distinctInput) pipeline.Into {
 	return func(lane *pipeline.Lane, batch *vector.Batch) error {
 		keys := &vector.Batch{Columns: batch.Columns[:len(g.keys)], Len: batch.Len}
 		return g.main.add(lane, keys, nil, func(t *groupTable, groups []uint32) error {
@@ -165,8 +159,7 @@ func (g *Grouper) afterDistinct(d *distinctInput) pipeline.Into {
 	}
 }
 
-// Close frees the memory and the files.
-func (g *Grouper) Close() {
+func (g *grouper) close() {
 	for _, d := range g.distinct {
 		d.close()
 	}

@@ -7,7 +7,8 @@ import (
 
 const (
 	// firstCapacity is how many groups a lane's table takes before it is emptied.
-	firstCapacity = 64 << 10
+	// With one more batch, its slots still number a power of two.
+	firstCapacity = 64<<10 - vector.BatchRows
 	// passingRows is how many rows skip a table that found few repetitions,
 	// before it is tried again.
 	passingRows = 16 * firstCapacity
@@ -43,10 +44,14 @@ func (p *partial) add(lane *pipeline.Lane, keys *vector.Batch, hashes []uint64, 
 	if size := p.size(); p.len() < p.capacity && !p.query.ShouldSpill(size, size) {
 		return nil
 	}
-	if 4*p.rows < 5*p.len() && p.len() >= p.capacity {
+	full := p.len() >= p.capacity
+	if full && 4*p.rows < 5*p.len() {
 		p.passing = passingRows
 	}
-	return p.empty(lane)
+	if err := p.empty(lane); err != nil || !full || p.passing > 0 {
+		return err
+	}
+	return p.groups.Reserve(firstCapacity)
 }
 
 // pass makes each row a group of its own.

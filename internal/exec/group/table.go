@@ -30,6 +30,7 @@ type groupTable struct {
 	prober   keys.Prober
 	numbers  []int32
 	exported vector.Batch
+	finished vector.Batch
 	hashes   vector.Vector
 	slicer   pipeline.Slicer
 	out      vector.Batch
@@ -175,7 +176,8 @@ func (t *groupTable) partialRows(groupKeys *vector.Batch, hashes []uint64, first
 		total += width
 	}
 	pipeline.Widen(&t.exported, total)
-	groups, columns := keys.Count(make([]int32, groupKeys.Len), first), t.exported.Columns
+	t.numbers = vector.Resized(t.numbers, groupKeys.Len)
+	groups, columns := keys.Count(t.numbers, first), t.exported.Columns
 	for i, states := range t.states {
 		if err := states.Export(groups, columns[:t.widths[i]]); err != nil {
 			return nil, err
@@ -191,14 +193,17 @@ func (t *groupTable) partialRows(groupKeys *vector.Batch, hashes []uint64, first
 
 // finish pushes the result of every group.
 func (t *groupTable) finish(lane *pipeline.Lane, sink pipeline.Sink) error {
-	pipeline.Widen(&t.exported, len(t.states))
+	if t.unfinished {
+		return t.export(lane, sink.Push)
+	}
+	pipeline.Widen(&t.finished, len(t.states))
 	return pipeline.EachRange(lane, t.len(), t.query.BatchRows, func(_ *pipeline.Lane, from, to int) error {
 		for i, states := range t.states {
-			if err := states.Finish(from, to-from, t.exported.Columns[i]); err != nil {
+			if err := states.Finish(from, to-from, t.finished.Columns[i]); err != nil {
 				return err
 			}
 		}
-		t.out.Columns = append(append(t.out.Columns[:0], t.keysOf(from, to).Columns...), t.exported.Columns...)
+		t.out.Columns = append(append(t.out.Columns[:0], t.keysOf(from, to).Columns...), t.finished.Columns...)
 		t.out.Len = to - from
 		return sink.Push(lane, &t.out)
 	})

@@ -11,11 +11,11 @@ import (
 	"flightd/internal/vector"
 )
 
-// collector is the sink of a build side. Lanes fill tables of their own until
+// collector is the sink of a build side. Lanes fill piles of their own until
 // memory runs short, and partitions from then on.
 type collector struct {
 	*Built
-	tables     pipeline.Local[table.Table]
+	piles      pipeline.Local[table.Pile]
 	scatter    pipeline.Sink
 	rows       atomic.Int64
 	overflowed atomic.Bool
@@ -24,12 +24,12 @@ type collector struct {
 func (b *Built) newCollector() *collector {
 	types := b.types(b.Build)
 	b.partitions = b.file.NewPartitions(b.query, types, b.depth)
-	tables := pipeline.NewLocal(b.query, func() (*table.Table, error) { return table.New(types, b.query.Memory), nil })
-	return &collector{Built: b, tables: tables, scatter: b.scatterer(b.Build, b.partitions)}
+	piles := pipeline.NewLocal(b.query, func() (*table.Pile, error) { return table.NewPile(types, b.query.Memory), nil })
+	return &collector{Built: b, piles: piles, scatter: b.scatterer(b.Build, b.partitions)}
 }
 
 func (c *collector) Push(lane *pipeline.Lane, batch *vector.Batch) error {
-	mine, err := c.tables.Of(lane)
+	mine, err := c.piles.Of(lane)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (c *collector) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 		}
 		return c.scatter.Push(lane, batch)
 	}
-	if err := mine.AppendAll(batch); err != nil {
+	if err := mine.Append(batch); err != nil {
 		return err
 	}
 	rows := c.rows.Add(int64(batch.Len))
@@ -52,30 +52,24 @@ func (c *collector) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 
 func (c *collector) Flush(*pipeline.Lane) error { return nil }
 
-func (c *collector) partition(lane *pipeline.Lane, rows *table.Table) error {
-	if rows.Len == 0 {
-		return nil
-	}
-	defer rows.Close()
+func (c *collector) partition(lane *pipeline.Lane, pile *table.Pile) error {
+	defer pile.Close()
 	var slicer pipeline.Slicer
-	return slicer.Push(lane, &rows.Batch, 0, rows.Len, c.scatter)
+	for _, rows := range pile.Tables {
+		if err := slicer.Push(lane, &rows.Batch, 0, rows.Len, c.scatter); err != nil {
+			return err
+		}
+		rows.Close()
+	}
+	return nil
 }
 
 func (c *collector) partitionRest() error {
-	tables := c.tables.All()
-	if err := c.query.Each(len(tables), func(lane *pipeline.Lane, i int) error { return c.partition(lane, tables[i]) }); err != nil {
+	piles := c.piles.All()
+	if err := c.query.Each(len(piles), func(lane *pipeline.Lane, i int) error { return c.partition(lane, piles[i]) }); err != nil {
 		return err
 	}
 	return c.partitions.Spill(c.query)
-}
-
-// close spares a table that has become the hash table's.
-func (c *collector) close() {
-	c.tables.Close(func(rows *table.Table) {
-		if c.table == nil || c.table.rows != rows {
-			rows.Close()
-		}
-	})
 }
 
 // scatterer returns a sink that partitions the rows of a side by their keys.
@@ -176,13 +170,13 @@ func (j *Join) joinInChunks(inputs [2]spill.Rows, sink pipeline.Sink) error {
 }
 
 func (j *Join) joinChunk(r role, build, probe spill.Rows, sink pipeline.Sink) error {
-	rows := table.New(build.Types, j.query.Memory)
+	rows := table.NewPile(build.Types, j.query.Memory)
 	defer rows.Close()
-	err := build.Push(j.query.Main(), pipeline.Into(func(_ *pipeline.Lane, batch *vector.Batch) error { return rows.AppendAll(batch) }))
+	err := build.Push(j.query.Main(), pipeline.Into(func(_ *pipeline.Lane, batch *vector.Batch) error { return rows.Append(batch) }))
 	if err != nil {
 		return err
 	}
-	t, err := j.indexTables(r, []*table.Table{rows})
+	t, err := j.index(r, rows)
 	if err != nil {
 		return err
 	}

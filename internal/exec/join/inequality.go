@@ -44,9 +44,15 @@ func (e *inequality) sorted(workers pipeline.Workers, account *memory.Account, d
 
 // measure sets the height of each of the rows, none of which is NULL.
 func (e *inequality) measure(integers *keys.Integers, column *vector.Vector, rows []int32, heights []int64) {
-	if keys.IsWord(column.Type) {
+	switch {
+	case keys.IsWord(column.Type):
 		copy(heights, integers.Of(column, rows))
-	} else {
+	case e.ascending == nil:
+		for i, row := range rows {
+			values, position := column.Locate(int(row))
+			heights[i] = clamp(vector.Values[vector.Int128](values)[position])
+		}
+	default:
 		for i, row := range rows {
 			place, found := slices.BinarySearchFunc(e.ascending, row, func(built, row int32) int {
 				return vector.Compare(e.column, int(built), column, int(row))
@@ -63,6 +69,20 @@ func (e *inequality) measure(integers *keys.Integers, column *vector.Vector, row
 	}
 }
 
+func clamp(n vector.Int128) int64 {
+	if short, fits := n.Int64(); fits {
+		return short
+	}
+	return math.MaxInt64 ^ n.Hi>>63
+}
+
+// survivesClamp reports whether a column is of wide decimals that hold small values.
+func survivesClamp(column *vector.Vector) bool {
+	return column.Type.Layout() == vector.LayoutInt128 && !slices.ContainsFunc(vector.Values[vector.Int128](column), func(n vector.Int128) bool {
+		return clamp(n) == math.MinInt64 || clamp(n) == math.MaxInt64
+	})
+}
+
 // need turns a probe row's height into the least that satisfies it, if any does.
 func (e *inequality) need(height int64) (int64, bool) {
 	if e.strict {
@@ -74,7 +94,7 @@ func (e *inequality) need(height int64) (int64, bool) {
 // survey measures the build rows in the given order. Heights are the leaves of
 // a tree if one is asked for.
 func (e *inequality) survey(workers pipeline.Workers, account *memory.Account, order []int32, asTree bool) (err error) {
-	if !keys.IsWord(e.column.Type) {
+	if !keys.IsWord(e.column.Type) && !survivesClamp(e.column) {
 		if e.ascending, err = e.sorted(workers, account, false); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func (s *Spec) Start(q *pipeline.Query, env *function.Env, folder *spill.Folder,
 func (j *Join) collect(input pipeline.Relation, depth int) (*Built, error) {
 	b := &Built{Join: j, depth: depth, file: j.folder.NewFile(j.query)}
 	c := b.newCollector()
-	defer c.close()
+	defer c.piles.Close((*table.Pile).Close)
 	if err := input(c); err != nil {
 		return b, err
 	}
@@ -50,17 +50,16 @@ func (j *Join) collect(input pipeline.Relation, depth int) (*Built, error) {
 		return b, c.partitionRest()
 	}
 	var err error
-	b.table, err = j.indexTables(j.role(j.Build), c.tables.All())
+	b.table, err = j.index(j.role(j.Build), append(c.piles.All(), table.NewPile(j.types(j.Build), j.query.Memory))...)
 	return b, err
 }
 
 func (j *Join) types(side Side) []*vector.Type { return plan.Types(j.Inputs[side].Columns) }
 
-// indexTables takes over the rows of the tables. The result is nil after an error.
-func (j *Join) indexTables(r role, tables []*table.Table) (*hashTable, error) {
-	merged, err := table.Merge(j.query, j.types(r.build), j.query.Memory, tables)
+// index takes over the rows of the piles. The result is nil after an error.
+func (j *Join) index(r role, piles ...*table.Pile) (*hashTable, error) {
+	merged, err := table.Merge(j.query, piles...)
 	if err != nil {
-		merged.Close()
 		return nil, err
 	}
 	t, err := j.newHashTable(r, merged)

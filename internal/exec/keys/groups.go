@@ -27,7 +27,7 @@ func NewGroups(types []*vector.Type, account *memory.Account) *Groups {
 
 // Assign sets numbers[i] to the group of rows[i], whose hash is hashes[i].
 func (g *Groups) Assign(p *Prober, keys *vector.Batch, rows []int32, hashes []uint64, numbers []int32) error {
-	if err := g.Reserve(g.Keys.Len + len(rows)); err != nil {
+	if err := g.growSlots(g.Keys.Len + len(rows)); err != nil {
 		return err
 	}
 	return p.settle(g.slots, keys.Columns, g.Keys.Columns, rows, hashes, func(pending []int32) error {
@@ -55,6 +55,13 @@ func (g *Groups) Assign(p *Prober, keys *vector.Batch, rows []int32, hashes []ui
 
 // Reserve makes room for so many groups in all.
 func (g *Groups) Reserve(groups int) error {
+	if err := g.growSlots(groups); err != nil {
+		return err
+	}
+	return g.Keys.Reserve(groups)
+}
+
+func (g *Groups) growSlots(groups int) error {
 	if groups >= math.MaxInt32 {
 		return fault.Errorf(fault.Exhausted, "one hash table cannot hold %d groups", groups)
 	}

@@ -38,6 +38,8 @@ type Memo struct {
 	axes    []axis
 	cells   []int32
 	credit  uint64 // cells that may be cleared
+	// learning is set if the last batch had new keys, as the next then will.
+	learning bool
 
 	places, missed, found []int32
 }
@@ -75,7 +77,9 @@ func (m *Memo) Resolve(keys []*vector.Vector, rows, numbers []int32, lookup Look
 		return lookup(rows, numbers)
 	}
 	places, cells := m.locate(keys, rows), m.cells
-	numbers = numbers[:len(places)]
+	if numbers = numbers[:len(places)]; m.learning {
+		return m.learn(places, rows, numbers, lookup)
+	}
 	least := int32(firstResult)
 	for i, place := range places {
 		numbers[i], least = cells[place]-firstResult, min(least, cells[place])
@@ -97,6 +101,7 @@ func (m *Memo) learn(places, rows, numbers []int32, lookup Lookup) error {
 			n++
 		}
 	}
+	m.learning = n > 0
 	if err := lookup(missedRows[:n], m.found[:n]); err != nil {
 		return err
 	}

@@ -47,10 +47,11 @@ type driver struct {
 	blocks bool
 	meter  *Meter
 
-	source  context.Context
-	stop    context.CancelCauseFunc
-	helpers sync.WaitGroup
-	helping atomic.Int32
+	source    context.Context
+	interrupt context.CancelFunc // nil unless the source blocks
+	enough    atomic.Pointer[Enough]
+	helpers   sync.WaitGroup
+	helping   atomic.Int32
 
 	mu      sync.Mutex // held around next
 	lanes   int
@@ -60,8 +61,10 @@ type driver struct {
 func (d *driver) run() error {
 	q := d.query
 	main := q.Main()
-	d.source, d.stop = context.WithCancelCause(q.Context)
-	defer d.stop(nil)
+	if d.source = q.Context; d.blocks {
+		d.source, d.interrupt = context.WithCancel(q.Context)
+		defer d.interrupt()
+	}
 	d.lanes, d.meter, main.Alone = 1, main.Meter(), d.width <= 1
 
 	d.work(main)
@@ -71,7 +74,10 @@ func (d *driver) run() error {
 	if err := q.Err(); err != nil {
 		return err
 	}
-	return context.Cause(d.source)
+	if enough := d.enough.Load(); enough != nil {
+		return enough
+	}
+	return nil
 }
 
 func (d *driver) help(lane *Lane) {
@@ -122,7 +128,7 @@ func (d *driver) runMorsels(lane *Lane) (err error) {
 func (d *driver) take(lane *Lane) (Morsel, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.drained || d.source.Err() != nil {
+	if d.drained || d.enough.Load() != nil || d.source.Err() != nil {
 		return nil, nil
 	}
 	d.drained = true // stays so if next fails or panics
@@ -145,12 +151,14 @@ func (d *driver) take(lane *Lane) (Morsel, error) {
 
 // absorb turns Enough, and the cancellations that it causes, into a quiet end.
 func (d *driver) absorb(err error) error {
-	switch {
-	case err == nil:
-	case IsEnough(err):
-		d.stop(err)
-	case !errors.Is(err, context.Canceled) || !IsEnough(context.Cause(d.source)):
-		return err
+	if enough, ok := errors.AsType[*Enough](err); ok {
+		if d.enough.Store(enough); d.blocks {
+			d.interrupt()
+		}
+		return nil
 	}
-	return nil
+	if errors.Is(err, context.Canceled) && d.enough.Load() != nil {
+		return nil
+	}
+	return err
 }

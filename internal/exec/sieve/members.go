@@ -60,7 +60,7 @@ func (m *Members) Prepare() (err error) {
 	m.describe()
 	size := 1 << bits.Len(uint(m.Len()*bloomBitsPerKey/64))
 	if m.isBitmap {
-		size = vector.Words(int(m.span.Span()) + 2) // the last bit stays off
+		size = vector.Words(int(m.span.Span()) + 1)
 	}
 	if m.words, err = memory.Make[uint64](m.account, size); err != nil {
 		return err
@@ -163,13 +163,19 @@ type memberTester struct {
 func (t *memberTester) inBitmap(column *vector.Vector, rows []int32) []int32 {
 	rows = keys.Present(column, rows, &t.present)
 	t.kept = vector.Resized(t.kept, len(rows))
-	kept, n, words, base, outside := t.kept, 0, t.words, t.span.Min, t.span.Span()+1
-	for i, key := range t.integers.Of(column, rows)[:len(rows)] {
-		bit := min(uint64(key-base), outside)
+	return t.kept[:keepSet(t.kept, rows, t.integers.Of(column, rows), t.words, t.span)]
+}
+
+// keepSet has no branch that depends on the data.
+func keepSet(kept, rows []int32, values []int64, words vector.Bitmap, span keys.Range) (n int) {
+	base, size := span.Min, span.Span()+1
+	for i, value := range values[:len(rows)] {
+		bit := uint64(value - base)
+		_, inside := bits.Sub64(bit, size, 0)
 		kept[n] = rows[i]
-		n += int(words[bit>>6] >> (bit & 63) & 1)
+		n += int(words[bit&-inside>>6] >> (bit & 63) & inside)
 	}
-	return kept[:n]
+	return n
 }
 
 func (t *memberTester) inBloom(column *vector.Vector, rows []int32) []int32 {

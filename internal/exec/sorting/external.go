@@ -1,6 +1,7 @@
 package sorting
 
 import (
+	"slices"
 	"sort"
 
 	"flightd/internal/exec/pipeline"
@@ -16,9 +17,13 @@ const runBlockBytes = 128 << 10
 
 // writeRun sorts a lane's rows and moves them to the file.
 func (s *Sorter) writeRun(lane *pipeline.Lane, mine *share) error {
-	account, rows := s.query.Memory, mine.rows
-	if rows.Len == 0 {
+	if mine.rows.Len == 0 {
 		return nil
+	}
+	account := s.query.Memory
+	rows, err := table.Merge(lane, mine.rows)
+	if err != nil {
+		return err
 	}
 	defer rows.Close()
 	defer s.held.Add(-int64(rows.Len))
@@ -27,9 +32,7 @@ func (s *Sorter) writeRun(lane *pipeline.Lane, mine *share) error {
 		return err
 	}
 	defer memory.Free(account, order)
-	if mine.firsts == nil {
-		mine.firsts = table.New(s.Types, account)
-	}
+	var picker pipeline.Picker
 	piece := table.New(s.Types, account)
 	defer piece.Close()
 	blockRows := max(1, int(int64(rows.Len)*runBlockBytes/(rows.Size()+1)))
@@ -37,7 +40,7 @@ func (s *Sorter) writeRun(lane *pipeline.Lane, mine *share) error {
 		blockRows = min(blockRows, 1+rows.Len/4)
 	}
 	return pipeline.EachRange(lane, len(order), blockRows, func(_ *pipeline.Lane, from, to int) error {
-		if err := mine.firsts.Append(&rows.Batch, order[from:from+1]); err != nil {
+		if err := mine.firsts.Append(picker.Take(&rows.Batch, order[from:from+1])); err != nil {
 			return err
 		}
 		if err := piece.Append(&rows.Batch, order[from:to]); err != nil {
@@ -58,7 +61,7 @@ type merger struct {
 	blocks []*spill.Block
 	firsts *table.Table
 	unread []int32 // positions in blocks and firsts
-	kept   *table.Table
+	kept   *table.Pile
 }
 
 func (s *Sorter) mergeRuns(sink pipeline.Sink) (err error) {
@@ -66,19 +69,16 @@ func (s *Sorter) mergeRuns(sink pipeline.Sink) (err error) {
 	if err := q.Each(len(shares), func(lane *pipeline.Lane, i int) error { return s.writeRun(lane, shares[i]) }); err != nil {
 		return err
 	}
-	m := &merger{Sorter: s, kept: table.New(s.Types, q.Memory)}
-	defer func() { m.kept.Close() }()
-	var firsts []*table.Table
+	m := &merger{Sorter: s, kept: table.NewPile(s.Types, q.Memory)}
+	defer m.kept.Close()
+	var firsts []*table.Pile
 	for _, mine := range shares {
-		if mine.firsts != nil {
-			m.blocks, firsts = append(m.blocks, mine.blocks...), append(firsts, mine.firsts)
-		}
+		m.blocks, firsts = append(m.blocks, mine.blocks...), append(firsts, mine.firsts)
 	}
-	m.firsts, err = table.Merge(q, s.Types, q.Memory, firsts)
-	defer m.firsts.Close()
-	if err != nil {
+	if m.firsts, err = table.Merge(q, firsts...); err != nil {
 		return err
 	}
+	defer m.firsts.Close()
 	if m.unread, err = Order(q, q.Memory, &m.firsts.Batch, s.Order); err != nil {
 		return err
 	}
@@ -92,19 +92,21 @@ func (s *Sorter) mergeRuns(sink pipeline.Sink) (err error) {
 func (m *merger) round(sink pipeline.Sink) error {
 	q := m.query
 	rows, err := m.load(m.nextBlocks())
-	defer rows.Close()
 	if err != nil {
 		return err
 	}
+	defer rows.Close()
 	order, err := Order(q, q.Memory, &rows.Batch, m.Order)
 	if err != nil {
 		return err
 	}
 	defer memory.Free(q.Memory, order)
 	final := m.countFinal(&rows.Batch, order)
-	m.kept = table.New(m.Types, q.Memory)
-	if err := m.kept.Append(&rows.Batch, order[final:]); err != nil {
-		return err
+	var picker pipeline.Picker
+	for kept := range slices.Chunk(order[final:], vector.BatchRows) {
+		if err := m.kept.Append(picker.Take(&rows.Batch, kept)); err != nil {
+			return err
+		}
 	}
 	return m.emit(&rows.Batch, order[:final], sink)
 }
@@ -127,20 +129,17 @@ func (m *merger) nextBlocks() []*spill.Block {
 
 func (m *merger) load(blocks []*spill.Block) (*table.Table, error) {
 	q := m.query
-	tables := []*table.Table{m.kept}
-	for len(tables) < q.Width() {
-		tables = append(tables, table.New(m.Types, q.Memory))
+	piles := []*table.Pile{m.kept}
+	for len(piles) < q.Width() {
+		pile := table.NewPile(m.Types, q.Memory)
+		defer pile.Close()
+		piles = append(piles, pile)
 	}
-	err := q.Each(len(blocks), func(lane *pipeline.Lane, i int) error {
-		return blocks[i].Read(lane, m.Types, tables[lane.Index].AppendAll)
-	})
-	if err == nil {
-		return table.Merge(q, m.Types, q.Memory, tables)
+	err := q.Each(len(blocks), func(lane *pipeline.Lane, i int) error { return blocks[i].Read(lane, m.Types, piles[lane.Index].Append) })
+	if err != nil {
+		return nil, err
 	}
-	for _, loaded := range tables {
-		loaded.Close()
-	}
-	return m.kept, err
+	return table.Merge(q, piles...)
 }
 
 // countFinal returns how many of the ordered rows no unread row can precede,

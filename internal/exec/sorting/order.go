@@ -55,15 +55,24 @@ func Order(workers pipeline.Workers, account *memory.Account, batch *vector.Batc
 	err := all.allocate(account, batch.Len)
 	if err == nil {
 		keys.Count(all.rows, 0)
-		if steps := stepsOf(batch, order); len(steps) > 0 && batch.Len > 1 {
-			err = sortAll(workers, steps, all)
-		}
+		err = sortBy(workers, account, normalize(batch, order), all)
 	}
 	if err != nil {
 		memory.Free(account, all.rows)
 		return nil, err
 	}
 	return all.rows, nil
+}
+
+func sortBy(workers pipeline.Workers, account *memory.Account, n normalized, all run) error {
+	if len(n.steps) == 0 || len(all.rows) < 2 {
+		return nil
+	}
+	if err := account.Reserve(n.derivedBytes); err != nil {
+		return err
+	}
+	defer account.Release(n.derivedBytes)
+	return sortAll(workers, n.steps, all)
 }
 
 // run is rows that tie on everything before their level, each with its word at

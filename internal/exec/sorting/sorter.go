@@ -39,15 +39,15 @@ type Sorter struct {
 
 // share is what one lane has collected.
 type share struct {
-	rows   *table.Table
+	rows   *table.Pile
 	blocks []*spill.Block // of sorted runs
-	firsts *table.Table   // the first row of each block
+	firsts *table.Pile    // the first row of each block
 }
 
 // NewSorter returns an empty sorter, which must be closed.
 func NewSorter(q *pipeline.Query, layout Layout, folder *spill.Folder) *Sorter {
 	return &Sorter{Layout: layout, query: q, file: folder.NewFile(q), lanes: pipeline.NewLocal(q, func() (*share, error) {
-		return &share{rows: table.New(layout.Types, q.Memory)}, nil
+		return &share{rows: table.NewPile(layout.Types, q.Memory), firsts: table.NewPile(layout.Types, q.Memory)}, nil
 	})}
 }
 
@@ -57,7 +57,7 @@ func (s *Sorter) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	if err := mine.rows.AppendAll(batch); err != nil {
+	if err := mine.rows.Append(batch); err != nil {
 		return err
 	}
 	if held := s.held.Add(int64(batch.Len)); held > table.MaxRows || s.query.ShouldSpill(mine.rows.Size(), held*BytesPerRow) {
@@ -71,18 +71,21 @@ func (s *Sorter) Flush(*pipeline.Lane) error { return nil }
 
 // Drain pushes all the rows into a sink, in order.
 func (s *Sorter) Drain(sink pipeline.Sink) error {
-	var tables []*table.Table
+	var piles []*table.Pile
 	for _, mine := range s.lanes.All() {
 		if len(mine.blocks) > 0 {
 			return s.mergeRuns(sink)
 		}
-		tables = append(tables, mine.rows)
+		piles = append(piles, mine.rows)
 	}
-	rows, err := table.Merge(s.query, s.Types, s.query.Memory, tables)
-	defer rows.Close()
-	if err != nil || rows.Len == 0 {
+	if len(piles) == 0 {
+		return nil
+	}
+	rows, err := table.Merge(s.query, piles...)
+	if err != nil {
 		return err
 	}
+	defer rows.Close()
 	order, err := Order(s.query, s.query.Memory, &rows.Batch, s.Order)
 	if err != nil {
 		return err
@@ -151,9 +154,7 @@ func (s *Sorter) cut(rows *vector.Batch, order []int32, n int) int {
 func (s *Sorter) Close() {
 	s.lanes.Close(func(mine *share) {
 		mine.rows.Close()
-		if mine.firsts != nil {
-			mine.firsts.Close()
-		}
+		mine.firsts.Close()
 	})
 	s.file.Close()
 }

@@ -39,7 +39,18 @@ const stringBytes = 7
 
 type steps []step
 
-func stepsOf(batch *vector.Batch, order []Key) (s steps) {
+// normalized is the steps of an ordering, and the size of the vectors made for them.
+type normalized struct {
+	steps
+	derivedBytes int64
+}
+
+func (n *normalized) derived(v *vector.Vector) *vector.Vector {
+	n.derivedBytes += int64(v.Size())
+	return v
+}
+
+func normalize(batch *vector.Batch, order []Key) (s normalized) {
 	for _, key := range order {
 		column := batch.Columns[key.Column]
 		if column.MayHaveNulls() {
@@ -50,12 +61,12 @@ func stepsOf(batch *vector.Batch, order []Key) (s steps) {
 			s.addIntegers(column, key.Descending)
 		case layout == vector.LayoutInt128:
 			for _, half := range halves(column) {
-				s.addIntegers(half, key.Descending)
+				s.addIntegers(s.derived(half), key.Descending)
 			}
 		case layout == vector.LayoutView:
-			s = append(s, step{text: column.Flatten(&vector.Vector{}), descending: key.Descending})
+			s.steps = append(s.steps, step{text: column.Flatten(&vector.Vector{}), descending: key.Descending})
 		default:
-			s = append(s, step{text: encoded(column), descending: key.Descending})
+			s.steps = append(s.steps, step{text: s.derived(encoded(column)), descending: key.Descending})
 		}
 	}
 	return s

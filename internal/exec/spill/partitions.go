@@ -47,21 +47,29 @@ func (p *Partitions) Add(lane *pipeline.Lane, batch *vector.Batch, hashes []uint
 	// Multiplying mixes all bits, so the hashes of a partition still differ in
 	// those that a hash table looks at.
 	factor := 0xd6e8feb86659fd93 * uint64(2*p.depth*0x9e3779b9+1)
-	n := len(hashes)
-	s.selections = vector.Resized(s.selections, Fanout*n)
-	var counts [Fanout]int
-	for row, hash := range hashes {
-		partition := hash * factor >> (64 - fanoutBits)
-		s.selections[int(partition)*n+counts[partition]] = int32(row)
-		counts[partition]++
+	var next [Fanout]int32
+	for _, hash := range hashes {
+		next[hash*factor>>(64-fanoutBits)]++
 	}
-	for i, buffer := range s.buffers {
-		if counts[i] == 0 {
+	var start int32
+	for i, count := range next {
+		next[i], start = start, start+count
+	}
+	s.selections = vector.Resized(s.selections, len(hashes))
+	for row, hash := range hashes {
+		place := &next[hash*factor>>(64-fanoutBits)]
+		s.selections[*place] = int32(row)
+		*place++
+	}
+	start = 0
+	for i, end := range next {
+		if end == start {
 			continue
 		}
-		if err := buffer.Append(lane, batch, s.selections[i*n:][:counts[i]]); err != nil {
+		if err := s.buffers[i].Append(lane, batch, s.selections[start:end]); err != nil {
 			return err
 		}
+		start = end
 	}
 	return s.relieve(lane)
 }

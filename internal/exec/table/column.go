@@ -7,10 +7,10 @@ import (
 	"flightd/internal/vector"
 )
 
-// The least and the most bytes in a chunk of strings, unless one is longer.
+// Each chunk of strings is twice the one before, up to 256 KiB, unless a string is longer.
 const (
-	smallestChunk = 1 << 10
-	largestChunk  = 1 << 20
+	smallestChunk  = 1 << 10
+	chunkDoublings = 8
 )
 
 // column is a vector over pooled buffers. A nested one grows by itself
@@ -127,7 +127,7 @@ func (c *column) copyStrings(account *memory.Account, views []vector.View, buffe
 		}
 		text, last := view.Bytes(buffers), len(c.Buffers)-1
 		if last < 0 || len(text) > cap(c.Buffers[last])-len(c.Buffers[last]) {
-			chunk, err := memory.Make[byte](account, max(len(text), int(min(max(c.extra/2, smallestChunk), largestChunk))))
+			chunk, err := memory.Make[byte](account, max(len(text), smallestChunk<<min(len(c.Buffers), chunkDoublings)))
 			if err != nil {
 				return err
 			}
@@ -142,19 +142,23 @@ func (c *column) copyStrings(account *memory.Account, views []vector.View, buffe
 	return nil
 }
 
-// absorb moves the rows of other to the end of c, which will have total rows in
-// the end. Strings change hands without a copy.
-func (c *column) absorb(account *memory.Account, other *column, total int) error {
+func (c *column) reserve(account *memory.Account, rows int) error {
+	size := rows * c.Type.Width()
+	if c.Type.IsNested() || size <= cap(c.Data) {
+		return nil
+	}
+	data, err := memory.Grow(account, c.Data, size)
+	c.Data = data[:len(c.Data)]
+	return err
+}
+
+// absorb moves the rows of other to the end of c. Strings change hands without a copy.
+func (c *column) absorb(account *memory.Account, other *column) error {
 	defer other.close(account)
 	if c.Type.IsNested() {
 		return c.append(account, &other.Vector, vector.Rows(other.Len))
 	}
 	first := c.Len
-	data, err := memory.Grow(account, c.Data, total*c.Type.Width())
-	if err != nil {
-		return err
-	}
-	c.Data = data[:len(c.Data)]
 	if err := c.extend(account, other.Len); err != nil {
 		return err
 	}

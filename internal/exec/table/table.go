@@ -2,20 +2,8 @@
 package table
 
 import (
-	"slices"
-
-	"flightd/internal/exec/pipeline"
-	"flightd/internal/fault"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
-)
-
-const (
-	// MaxRows is the most rows that an operator gathers in one table, which keeps
-	// their numbers within 32 bits.
-	MaxRows = 1 << 30
-	// parallelRows is the shortest table that is worth merging in parallel.
-	parallelRows = 64 << 10
 )
 
 // Table is a batch of flat columns that grows. Its vectors are read-only, and
@@ -51,6 +39,16 @@ func (t *Table) Append(src *vector.Batch, rows []int32) error {
 // AppendAll copies every row of src.
 func (t *Table) AppendAll(src *vector.Batch) error { return t.Append(src, vector.Rows(src.Len)) }
 
+// Reserve makes room for so many rows in all, strings and nested values aside.
+func (t *Table) Reserve(rows int) error {
+	for i := range t.columns {
+		if err := t.columns[i].reserve(t.account, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Size returns the bytes that the table holds.
 func (t *Table) Size() int64 {
 	var size int64
@@ -66,37 +64,4 @@ func (t *Table) Close() {
 		t.columns[i].close(t.account)
 	}
 	t.Len = 0
-}
-
-// Merge moves the rows of all the tables, which have the given types, into one,
-// which may be one of them. The caller closes it even after an error.
-func Merge(workers pipeline.Workers, types []*vector.Type, account *memory.Account, parts []*Table) (*Table, error) {
-	parts = slices.DeleteFunc(slices.Clone(parts), func(part *Table) bool { return part.Len == 0 })
-	if len(parts) == 1 {
-		return parts[0], nil
-	}
-	t := New(types, account)
-	for _, part := range parts {
-		t.Len += part.Len
-	}
-	perTask := 1
-	if t.Len > 2*MaxRows-1 {
-		return t, fault.Errorf(fault.Exhausted, "%d rows are too many for one sort, window or join table", t.Len)
-	} else if t.Len < parallelRows {
-		perTask = max(1, len(types))
-	}
-	err := pipeline.EachRange(workers, len(types), perTask, func(_ *pipeline.Lane, from, to int) error {
-		for i := from; i < to; i++ {
-			for _, part := range parts {
-				if err := t.columns[i].absorb(account, &part.columns[i], t.Len); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	for _, part := range parts {
-		part.Close()
-	}
-	return t, err
 }
