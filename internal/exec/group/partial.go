@@ -8,7 +8,7 @@ import (
 const (
 	// firstCapacity is how many groups a lane's table takes before it is emptied.
 	// With one more batch, its slots still number a power of two.
-	firstCapacity = 64<<10 - vector.BatchRows
+	firstCapacity = 32<<10 - vector.BatchRows
 	// passingRows is how many rows skip a table that found few repetitions,
 	// before it is tried again.
 	passingRows = 16 * firstCapacity

@@ -93,13 +93,21 @@ func (m *Memo) Resolve(keys []*vector.Vector, rows, numbers []int32, lookup Look
 func (m *Memo) learn(places, rows, numbers []int32, lookup Lookup) error {
 	cells := m.cells
 	m.missed, m.found = vector.Resized(m.missed, 2*len(rows)), vector.Resized(m.found, len(rows))
-	missedRows, missedPlaces, n := m.missed[:len(rows)], m.missed[len(rows):], 0
+	missedRows, missedPlaces := m.missed[:len(rows)], m.missed[len(rows):]
+	// Sorted input repeats its keys. Dropping the repetitions first keeps the
+	// next loop from waiting for its own stores.
+	runs, previous := 0, int32(-1)
 	for i, place := range places {
+		missedRows[runs], missedPlaces[runs] = rows[i], place
+		runs += isNonzero(place ^ previous)
+		previous = place
+	}
+	n := 0
+	for i, place := range missedPlaces[:runs] {
 		cell := cells[place]
-		missedRows[n], missedPlaces[n], cells[place] = rows[i], place, max(cell, asked)
-		if cell == unknown {
-			n++
-		}
+		isNew := 1 - isNonzero(cell)
+		missedRows[n], missedPlaces[n], cells[place] = missedRows[i], place, cell+asked*int32(isNew)
+		n += isNew
 	}
 	m.learning = n > 0
 	if err := lookup(missedRows[:n], m.found[:n]); err != nil {
@@ -113,6 +121,9 @@ func (m *Memo) learn(places, rows, numbers []int32, lookup Lookup) error {
 	}
 	return nil
 }
+
+// isNonzero returns 0 or 1, without a branch that could be mispredicted.
+func isNonzero(n int32) int { return int(uint32(n|-n) >> 31) }
 
 // fit makes the cells cover a batch, if that is worth its price.
 func (m *Memo) fit(keys []*vector.Vector, rows []int32) (bool, error) {

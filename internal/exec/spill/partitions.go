@@ -6,12 +6,12 @@ import (
 )
 
 const (
-	fanoutBits = 5
+	fanoutBits = 6
 	// Fanout is the number of partitions.
 	Fanout = 1 << fanoutBits
 	// MaxDepth is how often a partition may be partitioned again. Rows that
 	// still stay together have equal keys.
-	MaxDepth = 4
+	MaxDepth = 3
 )
 
 // Partitions splits the rows of all lanes by the hashes of their keys, and
