@@ -204,7 +204,7 @@ func (q *query) run(t testing.TB) (rows [][]vector.Value, err error) {
 	}
 	var lanes sync.WaitGroup
 	for range max(q.lanes, 1) {
-		lane := source.NewLane(func(block func()) { block() })
+		lane := source.NewLane(withoutSlot)
 		lanes.Go(func() {
 			defer lane.Close()
 			for morsel, into := next(nil); morsel != nil; {

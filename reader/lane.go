@@ -23,9 +23,6 @@ type lane struct {
 }
 
 func (s *source) NewLane(wait scan.Waiter) scan.Lane {
-	if wait == nil {
-		wait = func(block func()) { block() }
-	}
 	return &lane{worker: s.newWorker(wait), batch: vector.Batch{Columns: make([]*vector.Vector, s.Emitted)}}
 }
 

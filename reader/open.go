@@ -102,29 +102,6 @@ func (f *File) pack(ctx context.Context, columns []scan.Column, fields []vector.
 	})
 }
 
-// ReadAll scans one task on the calling goroutine. It is for the engine alone.
-func (c *Cache) ReadAll(ctx context.Context, fields []vector.Field, task *Task, request scan.Request, emit func(*vector.Batch) error) error {
-	source, err := c.Scan(ctx, fields, func(context.Context) (next *Task, _ error) {
-		next, task = task, nil
-		return next, nil
-	}, request)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	lane := source.NewLane(func(block func()) { block() })
-	defer lane.Close()
-	for {
-		morsel, err := source.Next(ctx)
-		if morsel == nil {
-			return err
-		}
-		if err := lane.Read(ctx, morsel, emit); err != nil {
-			return err
-		}
-	}
-}
-
 func resolve(fields []vector.Field, path Path) (scan.Column, error) {
 	if len(path) == 0 {
 		return scan.Column{}, fault.Invalidf("an empty path names no column")

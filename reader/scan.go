@@ -202,7 +202,7 @@ func (s *source) startCandidate() {
 	s.mu.Unlock()
 	if g.file.Object.Remote() {
 		s.background.Go(func() {
-			w := s.newWorker(func(block func()) { block() })
+			w := s.newWorker(withoutSlot)
 			defer w.close()
 			w.env.Context = s.ctx
 			g.prepared.run(func() error { return g.prepare(w) })

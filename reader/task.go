@@ -33,3 +33,30 @@ type Task struct {
 // Mapping tells where a file keeps a field of the table, or a part of one. It
 // is for the engine alone.
 type Mapping = nest.Mapping
+
+// ReadAll scans one task on the calling goroutine. It is for the engine alone.
+func (c *Cache) ReadAll(ctx context.Context, fields []vector.Field, task *Task, request scan.Request, emit func(*vector.Batch) error) error {
+	source, err := c.Scan(ctx, fields, only(task), request)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	lane := source.NewLane(withoutSlot)
+	defer lane.Close()
+	for {
+		morsel, err := source.Next(ctx)
+		if morsel == nil {
+			return err
+		}
+		if err := lane.Read(ctx, morsel, emit); err != nil {
+			return err
+		}
+	}
+}
+
+func only(task *Task) func(context.Context) (*Task, error) {
+	return func(context.Context) (next *Task, _ error) {
+		next, task = task, nil
+		return next, nil
+	}
+}

@@ -34,3 +34,6 @@ func (w *worker) test(f *file, filter int) (*test, error) {
 	}
 	return w.tests[filter], nil
 }
+
+// withoutSlot is the scan.Waiter of a goroutine that holds no CPU slot.
+func withoutSlot(block func()) { block() }

@@ -128,10 +128,13 @@ func (r *Reader) fail(err error) {
 	r.data, r.next = r.data[:r.at], kindNone
 }
 
-// expect consumes the next value's kind, which must lie from first to last.
+// expect consumes the next value's kind. If that does not lie from first to
+// last it skips the value, as Thrift does: some writers gave ids to fields of
+// their own that the format has since given to others.
 func (r *Reader) expect(first, last kind) bool {
 	if r.next < first || r.next > last {
-		r.fail(ErrMalformed)
+		r.skip(0)
+		return false
 	}
 	r.next = kindNone
 	return r.err == nil
