@@ -80,6 +80,10 @@ func (s *search) run(ctx context.Context, isFirst bool) error {
 	if s.root.Store != nil {
 		rootErr = s.searchRoot(ctx)
 	}
+	if rootErr != nil && (isFirst || len(s.configured)+len(s.catalogs) == 0) {
+		return rootErr
+	}
+	s.keepBelow(s.root, rootErr)
 	for name, each := range s.configured {
 		if each.at.Store != nil {
 			s.found[name] = origin{at: each.at}
@@ -87,10 +91,6 @@ func (s *search) run(ctx context.Context, isFirst bool) error {
 			s.found[name] = origin{at: s.expected(name)} // so that a query says what is missing
 		}
 	}
-	if rootErr != nil && (isFirst || len(s.found) == 0) {
-		return rootErr
-	}
-	s.tolerate(rootErr)
 	return ctx.Err()
 }
 
@@ -99,6 +99,19 @@ func (s *search) expected(name Name) store.Location {
 		return s.root.Join(name.Table)
 	}
 	return s.root.Join(name.Schema+schemaSuffix, name.Table)
+}
+
+// keepBelow carries over the tables of a folder that could not be listed, so that
+// a query of one tells the cause and not that there is no such table.
+func (s *search) keepBelow(folder store.Location, err error) {
+	s.tolerate(err)
+	if before := s.directory.Load(); err != nil && before != nil {
+		for name, t := range before.tables {
+			if _, isBelow := folder.Relative(t.at); isBelow {
+				s.found[name] = t.origin
+			}
+		}
+	}
 }
 
 // tolerate logs a problem, unless the listing before had it too.
@@ -127,7 +140,7 @@ func (s *search) searchRoot(ctx context.Context) error {
 			continue
 		}
 		inside, err := entry.Location().List(ctx)
-		s.tolerate(err)
+		s.keepBelow(entry.Location(), err)
 		s.add(ctx, schema, inside)
 	}
 	s.add(ctx, DefaultSchema, tables)

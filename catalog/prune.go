@@ -70,10 +70,10 @@ func intersect(a, b scan.Bounds) scan.Bounds {
 
 // pruner rules out files by a request's filters, as those stand at the time of
 // each call. It is for one goroutine at a time.
-type pruner []*check
+type pruner []*filterCheck
 
-// check is a filter on at least one column that metadata may know.
-type check struct {
+// filterCheck is a filter on at least one column that metadata may know.
+type filterCheck struct {
 	filter  scan.Filter
 	columns []*knownColumn
 	bounds  []scan.Bounds
@@ -86,7 +86,7 @@ type check struct {
 func (s *Snapshot) newPruner(request *scan.Request) pruner {
 	var p pruner
 	for _, filter := range request.Filters {
-		c := &check{filter: filter, bounds: make([]scan.Bounds, len(filter.Columns())), admitted: true}
+		c := &filterCheck{filter: filter, bounds: make([]scan.Bounds, len(filter.Columns())), admitted: true}
 		for _, position := range filter.Columns() {
 			c.columns = append(c.columns, s.knownColumn(request.Columns[position]))
 		}
@@ -112,7 +112,7 @@ func (p pruner) admits(partition *table.Partition) bool {
 	return true
 }
 
-func (c *check) admits(partition *table.Partition) bool {
+func (c *filterCheck) admits(partition *table.Partition) bool {
 	for i, column := range c.columns {
 		c.bounds[i], _ = column.boundsOfPartition(partition)
 	}

@@ -137,16 +137,16 @@ func (d *Disk) List(ctx context.Context, folder, after string) ([]Entry, error) 
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
+	if after != "" {
+		return d.listAfter(ctx, file, folder, after)
+	}
 	infos, err := file.Readdir(-1)
-	file.Close()
 	if err != nil {
 		return nil, describe(d.URI(folder), err)
 	}
 	entries := make([]Entry, 0, len(infos))
 	for _, info := range infos {
-		if info.Name() <= after {
-			continue
-		}
 		if path := Join(folder, info.Name()); info.Mode()&fs.ModeSymlink != 0 {
 			entries = append(entries, d.follow(ctx, folder, path))
 		} else {
@@ -155,6 +155,28 @@ func (d *Disk) List(ctx context.Context, folder, after string) ([]Entry, error) 
 	}
 	sortEntries(entries)
 	return entries, nil
+}
+
+// listAfter looks only at the names that it returns, which are few of a long log's.
+func (d *Disk) listAfter(ctx context.Context, file *os.File, folder, after string) ([]Entry, error) {
+	names, err := file.Readdirnames(-1)
+	if err != nil {
+		return nil, describe(d.URI(folder), err)
+	}
+	var entries []Entry
+	for _, name := range names {
+		if name <= after {
+			continue
+		}
+		entry, err := d.Stat(ctx, Join(folder, name))
+		if err == nil {
+			entries = append(entries, entry)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	sortEntries(entries)
+	return entries, ctx.Err()
 }
 
 // ListTree returns the files below a folder at any depth, in order of path.

@@ -116,7 +116,7 @@ func withoutScheme(uri string) string {
 	if _, rest, ok := strings.Cut(uri, "://"); ok {
 		return "//" + rest
 	}
-	return uri
+	return strings.TrimPrefix(uri, "./")
 }
 
 // manifestsOf returns a snapshot's manifests, the oldest first.

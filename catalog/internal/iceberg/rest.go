@@ -19,6 +19,8 @@ const (
 	levelSeparator = "\x1f"
 	// maxNamespaceDepth bounds the search of a catalog.
 	maxNamespaceDepth = 8
+	// listingPatience is how long a query waits for a catalog's new list of tables.
+	listingPatience = time.Second
 )
 
 // RESTConfig is catalog.RESTConfig.
@@ -42,13 +44,16 @@ func (id Identifier) Schema() string { return strings.ReplaceAll(id.namespace, l
 
 // Catalog is a client of an Iceberg REST catalog. It is safe for concurrent use.
 type Catalog struct {
-	env    *table.Env
-	client *restClient
+	env      *table.Env
+	client   *restClient
+	lifetime context.Context
+	stop     context.CancelFunc
 
-	mu     sync.Mutex
-	listed time.Time
-	tables []Identifier
-	err    error
+	mu        sync.Mutex
+	isListing bool
+	listed    time.Time
+	tables    []Identifier
+	err       error
 }
 
 // NewCatalog sends no request yet. It allows a warehouse that is a place.
@@ -58,29 +63,67 @@ func NewCatalog(env *table.Env, config RESTConfig) (*Catalog, error) {
 		return nil, err
 	}
 	if w := config.Warehouse; strings.HasPrefix(w, "/") || strings.HasPrefix(w, "file:") || strings.HasPrefix(w, "s3") && strings.Contains(w, "://") {
-		_, err = env.Places.Allow(w)
+		if _, err := env.Places.Allow(w); err != nil {
+			return nil, err
+		}
 	}
-	return &Catalog{env: env, client: client}, err
+	c := &Catalog{env: env, client: client}
+	c.lifetime, c.stop = context.WithCancel(context.Background())
+	return c, nil
 }
 
-// Close drops idle connections.
-func (c *Catalog) Close() { c.client.http.CloseIdleConnections() }
+// Close ends a running listing, and drops idle connections.
+func (c *Catalog) Close() {
+	c.stop()
+	c.client.http.CloseIdleConnections()
+}
 
-// Tables lists the catalog, unless that was done within ttl. With an error it
-// returns the tables that it knew before.
+// Tables lists the catalog, unless that was done within ttl. If the listing
+// fails or is slow it returns the tables that it knew before, so that a catalog
+// that is down does not hold up the queries of other tables.
 func (c *Catalog) Tables(ctx context.Context, ttl time.Duration) ([]Identifier, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.listed.IsZero() || time.Since(c.listed) >= ttl {
-		tables, err := c.search(ctx, nil)
-		if ctx.Err() != nil {
-			return c.tables, ctx.Err()
-		}
-		if c.listed, c.err = time.Now(), err; err == nil {
-			c.tables = tables
+	if done, patience := c.refresh(ttl); done != nil {
+		select {
+		case <-done:
+		case <-time.After(patience):
+		case <-ctx.Done():
 		}
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	return c.tables, c.err
+}
+
+// refresh starts a listing if one is due, and tells how long it is worth waiting for.
+func (c *Catalog) refresh(ttl time.Duration) (<-chan struct{}, time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isListing || !c.listed.IsZero() && time.Since(c.listed) < ttl {
+		return nil, 0
+	}
+	c.isListing = true
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		tables, err := c.searchAll()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.isListing, c.listed, c.err = false, time.Now(), err; err == nil {
+			c.tables = tables
+		}
+	}()
+	switch {
+	case c.listed.IsZero():
+		return done, restTimeout
+	case c.err != nil:
+		return nil, 0
+	}
+	return done, listingPatience
+}
+
+func (c *Catalog) searchAll() (_ []Identifier, err error) {
+	defer fault.Recover(&err)
+	return c.search(c.lifetime, nil)
 }
 
 type listPage struct {

@@ -72,19 +72,24 @@ func isShorter(a, b field) bool { return a.length > 0 && (b.length == 0 || a.len
 
 type conversion = func(*vector.Vector) (*vector.Vector, error)
 
-// conversionOf follows Paimon's casts, which are ours but for rounding and printing.
+// conversionOf follows Paimon's casts, which are ours but for rounding, printing
+// and timestamps. Where those depend on a time zone, it is UTC.
 func conversionOf(from, to field) conversion {
 	switch a, b := from.Type, to.Type; {
-	case b.Layout() == vector.LayoutView && isShorter(to, field{}) && to.length < longestValue:
-	case a.Kind == vector.KindTimestamp && b.Kind == vector.KindText && !a.Zoned:
+	case b.Layout() == vector.LayoutView && to.length > 0 && to.length < longestValue:
+	case a.Kind == vector.KindTimestamp && b.Kind == vector.KindText:
 		return eachValue(b, func(x vector.Value) vector.Value { return vector.TextValue(spellTimestamp(x, from.length)) })
-	case a.Kind == vector.KindTimestamp && b.Kind == a.Kind && a.Zoned == b.Zoned:
+	case a.Kind == vector.KindTimestamp && b.Kind == a.Kind:
 		step := time.Duration(vector.Pow10(int(vector.Nano) - to.length).Lo)
 		return eachValue(b, func(x vector.Value) vector.Value {
 			return table.Instant(vector.TimeFrom(x.Int, a.Unit).Truncate(step), b)
 		})
+	case a.Kind == vector.KindTimestamp && b.IsInteger():
+		return eachValue(b, func(x vector.Value) vector.Value { return vector.IntValue(b, x.Int/a.Unit.PerSecond()) })
+	case a.IsInteger() && b.Kind == vector.KindTimestamp:
+		return eachValue(b, func(x vector.Value) vector.Value { return table.Instant(time.Unix(x.Int, 0), b) })
 	case a.IsNumber() && b.IsNumber(), a.Kind == vector.KindBool && b.IsNumber(), a.IsInteger() && b.Kind == vector.KindBool,
-		a.Kind == vector.KindText && !b.Zoned, a.Kind == vector.KindTimestamp && !a.Zoned && b.Kind == vector.KindDate,
+		a.Kind == vector.KindText, a.Kind == vector.KindTimestamp && b.Kind == vector.KindDate,
 		b.Kind == vector.KindText && (a.IsNumber() && !a.IsFloat() || a.Kind == vector.KindBool || a.Kind == vector.KindDate):
 		return func(in *vector.Vector) (*vector.Vector, error) { return cast(in, b) }
 	}
@@ -120,6 +125,9 @@ func eachValue(to *vector.Type, convert func(vector.Value) vector.Value) convers
 			x := in.Value(row)
 			if !x.Null {
 				x = convert(x)
+			}
+			if x.Type == nil {
+				return nil, fault.Invalidf("%s does not fit the column's new type, %s", in.Value(row), to)
 			}
 			out.AppendValue(x)
 		}
