@@ -14,25 +14,30 @@ export CGO_ENABLED := 0
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full race lint bench bench-peers bench-logs bench-tpch bench-transport
+.PHONY: build tools test test-full test-superset race lint bench bench-peers bench-logs bench-tpch bench-transport
 
 build:
 	go build -o flightd ./cmd/flightd
 
 tools: $(VENV)/installed $(TOOLS)/writers/bin/installed $(TOOLS)/bin/weed
 
+PIP = $(@D)/pip install --quiet --disable-pip-version-check
+
 define install-python
 	python3 -m venv $(dir $(@D))
-	$(@D)/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
-	touch $@
+	$(PIP) --requirement $<
 endef
 
+# flightsql-dbapi pins an old SQLAlchemy for a dialect that the tests do not use.
 $(VENV)/installed: integration/requirements.txt
 	$(install-python)
+	$(PIP) --no-deps flightsql-dbapi==0.2.2
+	touch $@
 
 # The writers of table formats pin older libraries, so they live apart.
 $(TOOLS)/writers/bin/installed: integration/writers/requirements.txt
 	$(install-python)
+	touch $@
 
 # SeaweedFS is the S3 server of the tests. Without micromamba they are left out.
 $(TOOLS)/bin/weed:
@@ -52,6 +57,11 @@ test: build tools
 
 test-full:
 	FLIGHTD_TEST_FULL=1 $(MAKE) test
+
+test-superset: build tools
+	python3 -m venv $(TOOLS)/superset
+	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 ./clients/python
+	FLIGHTD_SUPERSET=$(abspath $(TOOLS))/superset $(VENV)/pytest integration/test_superset.py
 
 race: tools
 	CGO_ENABLED=1 go test -race -short $(CONCURRENT)

@@ -38,3 +38,4 @@ select tags, count(*) over (partition by tags) from logs;
 select g, i from nums qualify row_number() over (partition by g order by d desc, i) <= 2;
 select i, median(n) filter (where b) over (order by i rows between 90 preceding and 20 following exclude current row),
   quantile_disc(i, [0.1, 0.5]) over (order by n range between 1 preceding and 1 following exclude ties) from nums where i < 900;
+select id, max(id) filter (where id > 1 and boss > 1) over (), first(id order by name) over (), last_value(name order by salary, id) over (order by id) from emp;

@@ -156,7 +156,7 @@ func TestSettingsAreChecked(t *testing.T) {
 
 func TestSimpleTypes(t *testing.T) {
 	expect(t, openLake(t, nil), Request{Settings: Settings{"simple_types": "true"}}, map[string]string{
-		"select date '2024-02-29', 1.50 from logs where id = 2": "2024-02-29T00:00:00,1.5",
+		"select date '2024-02-29', 1.50, tags from logs where id = 2": `2024-02-29T00:00:00,1.5,{"service":"db"}`,
 	})
 }
 

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 
 	"flightd/internal/function/aggregate"
@@ -91,7 +92,7 @@ func (c *Calculator) newAggregation(ctx context.Context, call *plan.WindowCall, 
 }
 
 func (c *Calculator) includedRows(ctx context.Context, call *plan.WindowCall, args []*vector.Vector) ([]bool, error) {
-	filter, err := c.evaluate(ctx, plan.And(call.Filter))
+	filter, err := c.evaluate(ctx, cmp.Or(call.Filter, plan.Expr(plan.True)))
 	if err != nil {
 		return nil, err
 	}

@@ -82,6 +82,9 @@ func (c *Calculator) charge(bytes int) error {
 	return err
 }
 
+// endAggregates stand in for value functions that order or filter their frame.
+var endAggregates = map[string]string{"first_value": "first", "last_value": "last"}
+
 func (c *Calculator) compute(ctx context.Context, call *plan.WindowCall) (*vector.Vector, error) {
 	args, err := c.evaluateAll(ctx, call.Args)
 	if err != nil {
@@ -92,6 +95,10 @@ func (c *Calculator) compute(ctx context.Context, call *plan.WindowCall) (*vecto
 	switch {
 	case !isRanking && !isValue:
 		return c.aggregate(ctx, call, args)
+	case endAggregates[call.Name] != "" && (len(call.Order) > 0 || call.Filter != nil):
+		asAggregate := *call
+		asAggregate.Name = endAggregates[call.Name]
+		return c.aggregate(ctx, &asAggregate, args)
 	case len(call.Order) > 0 || call.Distinct || call.Filter != nil:
 		return nil, fault.Unsupportedf("ORDER BY, DISTINCT or FILTER within the window function %s", call.Name)
 	case isRanking:
