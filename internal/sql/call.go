@@ -9,6 +9,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/function/aggregate"
+	_ "flightd/internal/function/listagg" // list_sum and its kin, which package function cannot import
 	"flightd/internal/names"
 	"flightd/internal/plan"
 	"flightd/internal/sql/syntax"
@@ -56,6 +57,11 @@ func (s scope) call(e *ast.FunctionExpression) (plan.Expr, error) {
 	args, labels, err := s.callArguments(name, trees)
 	if err != nil {
 		return nil, err
+	}
+	for i, arg := range e.Arguments {
+		if arg.Name != "" && len(labels) == len(e.Arguments) { // A list comprehension names without aliases.
+			labels[i] = arg.Name
+		}
 	}
 	switch {
 	case name == "struct_pack":

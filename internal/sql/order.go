@@ -167,7 +167,7 @@ func (s scope) orderPosition(tree ast.Expr, outputs *outputList) (int, error) {
 		return 0, fault.Invalidf("ORDER BY %s has no effect; a column's name goes in double quotes", syntax.Text(tree))
 	}
 	if column, ok := tree.(*ast.ColumnRefExpression); ok && len(column.ColumnNames) == 1 || s.block.ordersByText {
-		if item, ok := s.block.outputs[fold(syntax.Name(tree))]; ok {
+		if item, ok := s.block.outputs[fold(syntax.Name(tree))]; ok && item != ambiguous {
 			return outputs.firstOf[item], nil
 		}
 	}

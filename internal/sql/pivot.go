@@ -141,11 +141,11 @@ func (s scope) pivotCell(keys []plan.Expr, entry ast.PivotColumnEntry) (cell piv
 	}
 	var b builder
 	for i, value := range values {
-		key := keys[i]
-		if key.Type().Kind == vector.KindText {
-			value = vector.Value{Type: vector.Text, Null: value.Null, Bytes: value.String()}
+		// As in DuckDB, values match by their text. Integers need no cast for that.
+		key, wanted := keys[i], plan.Expr(plan.Constant(value))
+		if !key.Type().IsInteger() || !value.Type.IsInteger() {
+			key, wanted = b.cast(key, vector.Text), b.cast(wanted, vector.Text)
 		}
-		wanted := &plan.Literal{Value: value, Loose: value.Type.Kind == vector.KindText && !value.Null}
 		cell.test = plan.And(cell.test, b.kernel(plan.FuncNotDistinct, key, wanted))
 		cell.label = append(cell.label, value.String())
 	}

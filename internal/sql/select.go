@@ -27,6 +27,9 @@ type block struct {
 	having, qualify plan.Expr
 }
 
+// ambiguous is in block.outputs for a name that several items have without an alias.
+const ambiguous = -1
+
 // item is one column of the select list.
 type item struct {
 	name string
@@ -122,12 +125,18 @@ func (s scope) listItems(list []ast.Expr) error {
 		}
 		for _, it := range items {
 			name := fold(it.name)
-			if tree.GetAlias() != "" {
-				b.aliases[name] = append(b.aliases[name], len(b.items))
-			}
-			_, isColumn := tree.(*ast.ColumnRefExpression)
-			if tree.GetAlias() != "" || isColumn || it.star != nil {
+			column, isColumn := tree.(*ast.ColumnRefExpression)
+			switch _, taken := b.outputs[name]; {
+			case tree.GetAlias() != "":
+				b.aliases[name], b.outputs[name] = append(b.aliases[name], len(b.items)), len(b.items)
+			case len(b.aliases[name]) > 0 || !isColumn && it.star == nil:
+			case taken:
+				b.outputs[name] = ambiguous
+			default:
 				b.outputs[name] = len(b.items)
+			}
+			if isColumn && column.Alias == "" {
+				it.name = s.from.spelling(column.ColumnNames)
 			}
 			it.aliases = len(b.items)
 			b.items = append(b.items, it)

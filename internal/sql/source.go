@@ -174,6 +174,15 @@ func (s *source) field(qualifier []string, name string) (*field, error) {
 	return nil, fault.Invalidf("the column %q is ambiguous: write %s.%s or %s.%[3]s", name, names.Quote(first.name()), names.Quote(name), names.Quote(last.name()))
 }
 
+// spelling returns the last part of a dotted name, as its table spells it if it is a column.
+func (s *source) spelling(path []string) string {
+	qualifier, name := path[:len(path)-1], path[len(path)-1]
+	if f, _ := s.field(qualifier, name); f != nil {
+		return f.name
+	}
+	return name
+}
+
 func namesOf(fields []*field) []string {
 	names := make([]string, len(fields))
 	for i, f := range fields {

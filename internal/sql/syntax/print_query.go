@@ -49,6 +49,7 @@ func (p *printer) with(entries []ast.CTEMapEntry) {
 		p.when(len(entry.CTE.Aliases) > 0, " (", entry.CTE.Aliases, ")")
 		p.write(" AS (", entry.CTE.Query, ")")
 	})
+	p.write(" ")
 }
 
 func (p *printer) selectNode(q *ast.SelectNode) {
