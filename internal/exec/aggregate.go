@@ -94,5 +94,5 @@ func (e *executor) completeSet(node *plan.Aggregate, set int, columns []*plan.Co
 			exprs[i] = plan.Constant(vector.NullValue(column.Type()))
 		}
 	}
-	return scope.Project(e.query, exprs, sink)
+	return scope.Project(e.query, exprs)(sink)
 }

@@ -111,6 +111,25 @@ func TestPausedClientHoldsBoundedMemoryAndNoSlot(t *testing.T) {
 	})
 }
 
+func TestEarlyRowsDoNotWaitForSlowOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		table, firstRecord := countingTable(5), make(chan struct{})
+		table.before = func(int) error { <-firstRecord; return nil }
+		quick, slow := series(1), plan.NewRead(table)
+		union := plan.UnionAll(plan.Relation{Node: quick, Columns: quick.Outputs()}, plan.Relation{Node: slow, Columns: slow.Outputs()})
+		var sizes []int64
+		check(t, stream(t.Context(), t, way{threads: 2}.options(t), union.Node, func(record arrow.RecordBatch) error {
+			if sizes = append(sizes, record.NumRows()); len(sizes) == 1 {
+				close(firstRecord)
+			}
+			return nil
+		}))
+		if !slices.Equal(sizes, []int64{1, 5}) {
+			t.Errorf("records of %v rows", sizes)
+		}
+	})
+}
+
 // blockingPlans puts an input below each operator that keeps rows.
 func blockingPlans(input func() plan.Node) map[string]plan.Node {
 	sortInput, groupInput, shared := input(), input(), input()

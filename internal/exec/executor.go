@@ -81,17 +81,21 @@ func (e *executor) run(node plan.Node, want demand, sink pipeline.Sink) error {
 // evaluate pushes a column for each expression over the rows of a node. It
 // takes the hints of want, and works out the columns itself.
 func (e *executor) evaluate(node plan.Node, exprs []plan.Expr, want demand, sink pipeline.Sink) error {
-	want.columns = make([]*plan.Column, 0, len(exprs))
+	columns := make([]*plan.Column, 0, len(exprs))
 	for _, expr := range exprs {
 		if column, ok := expr.(*plan.Column); ok {
-			want.columns = append(want.columns, column)
+			columns = append(columns, column)
 		}
 	}
-	if want.columns = plan.Unique(want.columns); len(want.columns) < len(exprs) {
-		want.columns = compute.With(want.columns, exprs...)
-		sink = compute.NewScope(e.Env, want.columns).Project(e.query, exprs, sink)
+	if want.columns = plan.Unique(columns); len(want.columns) == len(exprs) {
+		return e.run(node, want, sink)
 	}
-	return e.run(node, want, sink)
+	projection := e.loop.compiled(compiledKey{above: node}, func() compiled {
+		inputs := compute.With(want.columns, exprs...)
+		return compiled{inputs, compute.NewScope(e.Env, inputs).Project(e.query, exprs)}
+	})
+	want.columns = projection.inputs
+	return e.run(node, want, projection.stage(sink))
 }
 
 // arranged returns a sink that takes batches of the given columns, and passes
@@ -100,13 +104,15 @@ func (e *executor) arranged(columns []*plan.Column, want demand, sink pipeline.S
 	if slices.Equal(columns, want.columns) {
 		return sink
 	}
-	return compute.NewScope(e.Env, columns).Project(e.query, compute.Exprs(want.columns), sink)
+	return compute.NewScope(e.Env, columns).Project(e.query, compute.Exprs(want.columns))(sink)
 }
 
 func (e *executor) filter(node *plan.Filter, want demand, sink pipeline.Sink) error {
-	input := demand{columns: compute.With(want.columns, node.Condition), hints: want.hints.indirect(), serial: want.serial}
-	scope := compute.NewScope(e.Env, input.columns)
-	return e.run(node.Input, input, scope.Filter(e.query, node.Condition, len(want.columns), sink))
+	filter := e.loop.compiled(compiledKey{filter: node}, func() compiled {
+		inputs := compute.With(want.columns, node.Condition)
+		return compiled{inputs, compute.NewScope(e.Env, inputs).Filter(e.query, node.Condition, len(want.columns))}
+	})
+	return e.run(node.Input, demand{columns: filter.inputs, hints: want.hints.indirect(), serial: want.serial}, filter.stage(sink))
 }
 
 func (e *executor) project(node *plan.Project, want demand, sink pipeline.Sink) error {

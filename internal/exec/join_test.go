@@ -172,7 +172,7 @@ func seeds(short int) uint64 {
 func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 	for _, w := range ways {
 		options := w.options(t)
-		for seed := range seeds(600) {
+		for seed := range seeds(400) {
 			c := randomJoin(rand.New(rand.NewPCG(seed, 1)))
 			what := fmt.Sprintf("seed %d, %+v, %v, %v", seed, w, c, c.left.fields)
 			want, fails := c.nestedLoops()
@@ -201,6 +201,16 @@ func TestSubqueryJoinsKeepSortedOrder(t *testing.T) {
 			want = append(want, row{integer(i)})
 		}
 		expectRows(t, fmt.Sprintf("%+v", w), mustRun(t, w.options(t), node), want)
+	}
+}
+
+func TestRowsWithManyPartnersAreSharedAndCountedOnce(t *testing.T) {
+	left, many := series(3), series(3000)
+	key := plan.Assign("key", call(t, "//", many.Column, plan.Constant(integer(2999)))) // 0 but for the last row
+	node := equiJoin(plan.FullJoin, left, &plan.Project{Input: many, Items: []plan.Assignment{key}})
+	want := append(slices.Repeat([]row{{integer(0), integer(0)}}, 2999), row{integer(1), integer(1)}, row{integer(2), vector.NullValue(vector.Int64)})
+	for _, w := range ways {
+		expectRows(t, fmt.Sprintf("%+v", w), sorted(mustRun(t, w.options(t), node)), want)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"flightd/internal/exec/join"
 	"flightd/internal/exec/keys"
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/exec/spill"
@@ -94,52 +93,4 @@ func (n *novelty) newRows(batch *vector.Batch) ([]int32, error) {
 		}
 	}
 	return rows, nil
-}
-
-// loop keeps, from round to round, the hash tables of inputs that do not change.
-// A nil loop keeps none.
-type loop struct {
-	varies map[plan.Node]bool
-	builds map[*plan.Join]*join.Built
-}
-
-func (e *executor) newLoop(step plan.Node) *loop {
-	l := &loop{varies: map[plan.Node]bool{}, builds: map[*plan.Join]*join.Built{}}
-	var visit func(plan.Node) bool
-	visit = func(node plan.Node) bool {
-		reference, isReference := node.(*plan.Reference)
-		varies := isReference && e.shared[reference.Shared] == nil ||
-			slices.ContainsFunc(node.Exprs(), func(expr *plan.Expr) bool { return plan.IsVolatile(*expr) })
-		for _, input := range node.Inputs() {
-			varies = visit(*input) || varies
-		}
-		l.varies[node] = varies
-		return varies
-	}
-	visit(step)
-	return l
-}
-
-// enter makes a loop the current one until the returned function is called.
-func (e *executor) enter(l *loop) (leave func()) {
-	outer := e.loop
-	e.loop = l
-	return func() { e.loop = outer }
-}
-
-// fixedSide returns the input of a join that stays the same while the other changes.
-func (l *loop) fixedSide(node *plan.Join) (join.Side, bool) {
-	if l == nil || l.varies[node.Left] == l.varies[node.Right] {
-		return 0, false
-	}
-	if l.varies[node.Left] {
-		return join.Right, true
-	}
-	return join.Left, true
-}
-
-func (l *loop) close() {
-	for _, built := range l.builds {
-		built.Close()
-	}
 }

@@ -86,9 +86,12 @@ func Arrange(dst, src *vector.Batch, positions []int) *vector.Batch {
 	return dst
 }
 
-// Filter returns a sink that passes on the first columns of the rows for which
-// the condition is true.
-func (s Scope) Filter(q *pipeline.Query, condition plan.Expr, columns int, next pipeline.Sink) pipeline.Sink {
+// Stage puts an operator in front of a sink. It keeps what it has compiled, and
+// may serve one sink after another.
+type Stage func(next pipeline.Sink) pipeline.Sink
+
+// Filter passes on the first columns of the rows for which the condition is true.
+func (s Scope) Filter(q *pipeline.Query, condition plan.Expr, columns int) Stage {
 	type filter struct {
 		condition *Expression
 		front     vector.Batch
@@ -98,12 +101,14 @@ func (s Scope) Filter(q *pipeline.Query, condition plan.Expr, columns int, next 
 		compiled, err := s.Condition(condition)
 		return &filter{condition: compiled}, err
 	})
-	return lanes.Stage(next, func(f *filter, lane *pipeline.Lane, batch *vector.Batch) error {
-		rows, err := f.condition.Select(batch)
-		if len(rows) == 0 || err != nil {
-			return err
-		}
-		f.front = vector.Batch{Columns: batch.Columns[:columns], Len: batch.Len}
-		return next.Push(lane, f.picker.Select(&f.front, rows))
-	})
+	return func(next pipeline.Sink) pipeline.Sink {
+		return lanes.Stage(next, func(f *filter, lane *pipeline.Lane, batch *vector.Batch) error {
+			rows, err := f.condition.Select(batch)
+			if len(rows) == 0 || err != nil {
+				return err
+			}
+			f.front = vector.Batch{Columns: batch.Columns[:columns], Len: batch.Len}
+			return next.Push(lane, f.picker.Select(&f.front, rows))
+		})
+	}
 }

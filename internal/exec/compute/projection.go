@@ -68,16 +68,18 @@ func (p *Projection) Eval(batch *vector.Batch) (*vector.Batch, error) {
 	return &p.out, nil
 }
 
-// Project returns a sink that passes on a column for each expression.
-func (s Scope) Project(q *pipeline.Query, exprs []plan.Expr, next pipeline.Sink) pipeline.Sink {
+// Project passes on a column for each expression.
+func (s Scope) Project(q *pipeline.Query, exprs []plan.Expr) Stage {
 	lanes := pipeline.NewLocal(q, func() (*Projection, error) { return s.Projection(exprs) })
-	return lanes.Stage(next, func(projection *Projection, lane *pipeline.Lane, batch *vector.Batch) error {
-		results, err := projection.Eval(batch)
-		if err != nil {
-			return err
-		}
-		return next.Push(lane, results)
-	})
+	return func(next pipeline.Sink) pipeline.Sink {
+		return lanes.Stage(next, func(projection *Projection, lane *pipeline.Lane, batch *vector.Batch) error {
+			results, err := projection.Eval(batch)
+			if err != nil {
+				return err
+			}
+			return next.Push(lane, results)
+		})
+	}
 }
 
 // Exprs returns columns as expressions.

@@ -118,6 +118,7 @@ func (o *outbox) finish() {
 }
 
 func (o *outbox) discard() {
+	o.hold()
 	o.courier.Wait()
 	for _, p := range slices.Concat(o.early, o.due) {
 		p.record.Release()

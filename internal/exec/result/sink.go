@@ -11,6 +11,7 @@ import (
 
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/exec/table"
+	"flightd/internal/fault"
 	"flightd/internal/vector"
 )
 
@@ -30,7 +31,9 @@ type Sink struct {
 
 	// trickle gathers the rows of successive one-lane pipelines, such as the
 	// rounds of a recursion, which would else make a tiny record each.
+	// It belongs to the next lane that pushes, or to the timer.
 	trickle    *record
+	timer      *time.Timer
 	hasTrickle atomic.Bool
 	trickleMu  sync.Mutex
 }
@@ -49,10 +52,10 @@ func NewSink(q *pipeline.Query, fields []vector.Field, emit func(arrow.RecordBat
 
 // Push packs a batch.
 func (s *Sink) Push(lane *pipeline.Lane, batch *vector.Batch) error {
-	if !lane.Alone {
-		if err := s.sendTrickle(); err != nil {
-			return err
-		}
+	if lane.Alone {
+		s.takeTrickle()
+	} else if err := s.sendTrickle(); err != nil {
+		return err
 	}
 	r, err := s.lanes.Of(lane)
 	if err != nil {
@@ -98,10 +101,8 @@ func (s *Sink) Flush(lane *pipeline.Lane) error {
 func (s *Sink) sendRest(lane *pipeline.Lane) error {
 	r := s.lanes.Opened(lane)
 	if lane.Alone {
-		if s.trickle = r; r == nil || time.Since(r.opened) <= patience {
-			s.hasTrickle.Store(r != nil)
-			return nil
-		}
+		s.leaveTrickle(r)
+		return nil
 	}
 	if err := s.sendTrickle(); err != nil {
 		return err
@@ -109,8 +110,36 @@ func (s *Sink) sendRest(lane *pipeline.Lane) error {
 	return s.send(r, lane.Morsel())
 }
 
+func (s *Sink) leaveTrickle(r *record) {
+	s.trickleMu.Lock()
+	defer s.trickleMu.Unlock()
+	if r == nil || r.Rows() == 0 {
+		return
+	}
+	s.trickle = r
+	s.hasTrickle.Store(true)
+	if left := patience - time.Since(r.opened); s.timer == nil {
+		s.timer = time.AfterFunc(left, s.losePatience)
+	} else {
+		s.timer.Reset(left)
+	}
+}
+
+func (s *Sink) losePatience() {
+	if err := s.sendTrickle(); err != nil {
+		s.query.Fail(err)
+	}
+}
+
+func (s *Sink) takeTrickle() {
+	s.trickleMu.Lock()
+	defer s.trickleMu.Unlock()
+	s.hasTrickle.Store(false)
+}
+
 // sendTrickle sends what one-lane pipelines have left, ahead of all that follows.
-func (s *Sink) sendTrickle() error {
+func (s *Sink) sendTrickle() (err error) {
+	defer fault.Recover(&err)
 	if !s.hasTrickle.Load() {
 		return nil
 	}
@@ -150,6 +179,9 @@ func (s *Sink) Finish() error {
 func (s *Sink) Close() {
 	s.query.Rest()
 	s.query.Fail(context.Canceled)
+	if s.takeTrickle(); s.timer != nil {
+		s.timer.Stop()
+	}
 	s.outbox.discard()
 	s.lanes.Close(func(r *record) { r.Close() })
 }

@@ -11,9 +11,14 @@ import (
 	"flightd/internal/vector"
 )
 
-// runBlockBytes is the size of the blocks of a run. A merge holds about one
-// block of each run, so they are small.
-const runBlockBytes = 128 << 10
+const (
+	// runBlockBytes is the size of the blocks of a run. A merge holds about one
+	// block of each run, so they are small.
+	runBlockBytes = 128 << 10
+	// roundBytes is what each lane merges at a time, if the runs are few. Rows
+	// are gathered fastest from a table that stays in the caches.
+	roundBytes = 6 << 20
+)
 
 // writeRun sorts a lane's rows and moves them to the file.
 func (s *Sorter) writeRun(lane *pipeline.Lane, mine *share) error {
@@ -111,10 +116,10 @@ func (m *merger) round(sink pipeline.Sink) error {
 	return m.emit(&rows.Batch, order[:final], sink)
 }
 
-// nextBlocks takes at least as many rows as were kept, so that no row is sorted
-// often, even in a group that outlasts many rounds.
+// nextBlocks takes more rows than were kept, so that no row is sorted often,
+// even in a group that outlasts many rounds.
 func (m *merger) nextBlocks() []*spill.Block {
-	room := m.query.Budget() / 3
+	room := min(m.query.Budget()/3, max(roundBytes*int64(m.query.Width()), 8*m.kept.Size()))
 	if m.query.ForceSpill {
 		room = 0
 	}
