@@ -37,8 +37,11 @@ type Query struct {
 	cancel    context.CancelCauseFunc
 	scheduler *Scheduler
 	lanes     []Lane
-	slots     int   // guarded by the scheduler
 	morsels   int64 // handed out so far
+
+	// The scheduler guards these.
+	slots     int
+	lastGrant uint64
 
 	mu      sync.Mutex
 	changed chan struct{} // closed by Signal; nil while nobody waits

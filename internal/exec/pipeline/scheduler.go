@@ -17,9 +17,10 @@ type Scheduler struct {
 	queries atomic.Int32
 	queued  atomic.Int32 // len(queue), readable without the lock
 
-	mu    sync.Mutex
-	free  int
-	queue []*Lane
+	mu     sync.Mutex
+	free   int
+	grants uint64
+	queue  []*Lane
 }
 
 // NewScheduler returns a scheduler that lets so many lanes compute at once.
@@ -61,7 +62,8 @@ func (s *Scheduler) withdraw(lane *Lane) {
 	}
 }
 
-// release passes the lane's slot to the waiting query that holds fewest.
+// release passes the lane's slot to the waiting query that holds fewest, and
+// among those to the one that has gone longest without a new one.
 func (s *Scheduler) release(lane *Lane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,7 +78,7 @@ func (s *Scheduler) release(lane *Lane) {
 	}
 	neediest := 0
 	for i, waiting := range s.queue {
-		if waiting.Query.slots < s.queue[neediest].Query.slots {
+		if a, b := waiting.Query, s.queue[neediest].Query; a.slots < b.slots || a.slots == b.slots && a.lastGrant < b.lastGrant {
 			neediest = i
 		}
 	}
@@ -94,7 +96,8 @@ func (s *Scheduler) offer(lane *Lane) {
 
 func (s *Scheduler) assign(lane *Lane) {
 	lane.holding, lane.since = true, time.Now()
-	lane.Query.slots++
+	s.grants++
+	lane.Query.slots, lane.Query.lastGrant = lane.Query.slots+1, s.grants
 }
 
 func (s *Scheduler) dequeue(i int) *Lane {
