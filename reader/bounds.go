@@ -33,9 +33,12 @@ func (g *group) bounds(column int) scan.Bounds {
 	return scan.Bounds{}
 }
 
-// columnBounds weakens a leaf's bounds to those of a column that is made from it.
+// columnBounds weakens a leaf's bounds to those of a column that is made from
+// it. A key may be missing, and writers differ on counting the NULLs of a
+// struct among those of its fields.
 func (g *group) columnBounds(leaf int, bounds scan.Bounds) scan.Bounds {
-	bounds.NoNulls = bounds.NoNulls && g.file.layout.Leaves[leaf].Leaf.Depth == 0
+	node := g.file.layout.Leaves[leaf].Leaf
+	bounds.NoNulls = bounds.NoNulls && node.Depth == 0 && node.Path == node.Name || node.Defined == 0
 	return bounds
 }
 

@@ -89,7 +89,7 @@ func (c *Cursor) unloadAllBut(kept *page) {
 }
 
 func (c *Cursor) unload(p *page) {
-	const mostSpare = 8
+	const mostSpare = 3
 	at := slices.Index(c.loaded, p)
 	c.entries[p.number].page, c.loaded = nil, slices.Delete(c.loaded, at, at+1)
 	if len(c.spare) < mostSpare {

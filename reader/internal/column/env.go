@@ -61,7 +61,7 @@ type Env struct {
 
 	stored                     []byte
 	counting, positions, holes []int32
-	codes                      []uint32
+	codes, unpacked            []uint32
 	marks, spread              []uint64
 	cursors                    []*Cursor // those used by this batch
 }

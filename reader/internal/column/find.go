@@ -133,7 +133,7 @@ func (c *Cursor) markCodes(p *page, marks []uint64, first, n int32, keys *Keys, 
 	at := vector.Bitmap(marks).AppendRows(c.env.positions[:0], int(n))
 	c.env.positions, hits.Keys = at, extended(hits.Keys, len(at))
 	found := hits.Keys[len(hits.Keys)-len(at):]
-	if err := p.codes.Pick(vector.Reinterpret[uint32](found), at, first); err != nil {
+	if err := c.env.pickCodes(&p.codes, vector.Reinterpret[uint32](found), at, first); err != nil {
 		return err
 	}
 	for i, code := range found {

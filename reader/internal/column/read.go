@@ -64,7 +64,7 @@ func (c *Cursor) readCodes(pieces []piece, out *vector.Vector, d *Dictionary, n 
 	for _, piece := range pieces {
 		dst := codes[piece.start:][:len(piece.at)]
 		at, shift, holes := c.present(piece)
-		if err := readCodes(&piece.page.codes, dst, at, shift); err != nil {
+		if err := c.env.pickCodes(&piece.page.codes, dst, at, shift); err != nil {
 			return err
 		}
 		openHoles(dst, holes, uint32(d.Entries.Len))
@@ -72,14 +72,23 @@ func (c *Cursor) readCodes(pieces []piece, out *vector.Vector, d *Dictionary, n 
 	return nil
 }
 
-func readCodes(codes *packed.Codes, dst []uint32, at []int32, shift int32) error {
-	switch {
-	case len(at) == 0:
+// pickCodes fills the front of dst with the codes at[i]+shift.
+func (e *Env) pickCodes(codes *packed.Codes, dst []uint32, at []int32, shift int32) error {
+	const crowded = 4 // one code in so many: then unpacking all is faster than picking
+	if len(at) == 0 {
 		return nil
-	case isDense(at):
-		return codes.Unpack(dst[:len(at)], at[0]+shift)
 	}
-	return codes.Pick(dst, at, shift)
+	switch span := int(at[len(at)-1]-at[0]) + 1; {
+	case span == len(at):
+		return codes.Unpack(dst[:span], at[0]+shift)
+	case span > crowded*len(at):
+		return codes.Pick(dst, at, shift)
+	default:
+		e.unpacked = vector.Resized(e.unpacked, span)
+		err := codes.Unpack(e.unpacked, at[0]+shift)
+		values.Gather(vector.Reinterpret[byte](dst), vector.Reinterpret[byte](e.unpacked), 4, at, -at[0])
+		return err
+	}
 }
 
 func (c *Cursor) readFlat(pieces []piece, out *vector.Vector, d *Dictionary, n int) error {
@@ -118,7 +127,7 @@ func (c *Cursor) readValues(p *page, out *vector.Vector, dst []byte, at []int32,
 	case len(at) == 0:
 	case p.dictionary != nil:
 		c.env.codes = vector.Resized(c.env.codes, len(at))
-		if err := readCodes(&p.codes, c.env.codes, at, shift); err != nil {
+		if err := c.env.pickCodes(&p.codes, c.env.codes, at, shift); err != nil {
 			return err
 		}
 		values.Gather(dst, p.dictionary.Entries.Data, width, vector.Reinterpret[int32](c.env.codes), 0)

@@ -14,8 +14,6 @@ type branch struct {
 	// inner has a row for each element, and outer one for each list or map.
 	inner, outer []*vector.Vector
 	types        []*vector.Type
-
-	elements, owners []int32
 }
 
 // read spreads the branch's elements over n lists or maps.
@@ -57,6 +55,8 @@ func (s *search) find(maps column.Items) (*column.Hits, error) {
 type keysNode struct {
 	*search
 	branches []*branch // one for each key
+	// The hits again, sorted by key, and where each key's end.
+	elements, owners, ends []int32
 }
 
 func (n *keysNode) read(maps column.Items) error {
@@ -64,30 +64,39 @@ func (n *keysNode) read(maps column.Items) error {
 	if err != nil {
 		return err
 	}
-	if len(n.branches) == 1 {
-		n.branches[0].elements, n.branches[0].owners = hits.Slots.At, hits.Maps
-	} else {
-		n.deal(hits)
+	allElements, allOwners := hits.Slots.At, hits.Maps
+	if n.ends = append(n.ends[:0], int32(len(allOwners))); len(n.branches) > 1 {
+		n.sortByKey(hits)
+		allElements, allOwners = n.elements, n.owners
 	}
-	for _, b := range n.branches {
-		elements, owners := firstOfEach(b.elements, b.owners)
+	first := int32(0)
+	for i, b := range n.branches {
+		elements, owners := firstOfEach(allElements[first:n.ends[i]], allOwners[first:n.ends[i]])
 		if err := b.read(hits.Slots.Base, elements, owners, len(maps.At)); err != nil {
 			return err
 		}
+		first = n.ends[i]
 	}
 	return nil
 }
 
-// deal gives each branch the hits of its key.
-func (n *keysNode) deal(hits *column.Hits) {
-	for _, b := range n.branches {
-		b.elements, b.owners = b.elements[:0], b.owners[:0]
+func (n *keysNode) sortByKey(hits *column.Hits) {
+	keys := hits.Keys
+	n.elements, n.owners = vector.Resized(n.elements, len(keys)), vector.Resized(n.owners, len(keys))
+	n.ends = vector.Resized(n.ends, len(n.branches))
+	next, elements, owners := n.ends, n.elements, n.owners[:len(n.elements)]
+	clear(next)
+	for _, key := range keys {
+		next[key]++
 	}
-	slots, maps := hits.Slots.At[:len(hits.Keys)], hits.Maps[:len(hits.Keys)]
-	for i, key := range hits.Keys {
-		b := n.branches[key]
-		b.elements = append(b.elements, slots[i])
-		b.owners = append(b.owners, maps[i])
+	first := int32(0)
+	for key, count := range next {
+		next[key], first = first, first+count
+	}
+	slots, maps := hits.Slots.At[:len(keys)], hits.Maps[:len(keys)]
+	for i, key := range keys {
+		at := next[key]
+		elements[at], owners[at], next[key] = slots[i], maps[i], at+1
 	}
 }
 
@@ -114,6 +123,8 @@ type indexesNode struct {
 	extents
 	indexes  []int64 // from 1
 	branches []*branch
+
+	elements, owners []int32
 }
 
 // read lets the slot of an empty list pass for its first element, which is NULL.
@@ -124,13 +135,13 @@ func (n *indexesNode) read(lists column.Items) error {
 		return err
 	}
 	for i, b := range n.branches {
-		b.elements, b.owners = b.elements[:0], b.owners[:0]
+		n.elements, n.owners = n.elements[:0], n.owners[:0]
 		for owner, span := range n.spans {
 			if index := n.indexes[i]; index <= int64(span.Len) {
-				b.elements, b.owners = append(b.elements, span.Offset+int32(index)-1), append(b.owners, int32(owner))
+				n.elements, n.owners = append(n.elements, span.Offset+int32(index)-1), append(n.owners, int32(owner))
 			}
 		}
-		if err := b.read(base, b.elements, b.owners, len(lists.At)); err != nil {
+		if err := b.read(base, n.elements, n.owners, len(lists.At)); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package values
 
 import (
 	"encoding/binary"
+	"math"
 	"unicode/utf8"
 
 	"flightd/internal/fault"
@@ -60,35 +61,33 @@ var errNotUTF8 = fault.Corruptf("a text value is not valid UTF-8")
 // Views describes the strings at the positions at[i]+shift, which lie in a
 // vector's buffer of the given number.
 func (a *Array) Views(dst []vector.View, at []int32, shift int32, buffer int) error {
-	dst = dst[:len(at)]
-	data, offsets := a.data[:len(a.data)+Padding], a.offsets
-	for i, position := range at {
-		ends := offsets[position+shift:][:2]
-		dst[i] = viewOf(data, ends[0], ends[1]-ends[0]-a.gap, uint32(buffer))
-	}
+	describe(vector.Reinterpret[[2]uint64](dst[:len(at)]), a.data[:len(a.data)+Padding], a.offsets, a.gap, at, shift, uint64(buffer))
 	if a.unchecked {
 		return a.checkText(at, shift)
 	}
 	return nil
 }
 
-// inlineMasks keep, for each length, the bytes that a view holds in itself.
-var inlineMasks = func() (masks [16][2]uint64) {
+// viewMasks keep, for each length, the bytes that a view holds in itself: of the
+// first four, and of the next eight. The third keeps a long string's place.
+var viewMasks = func() (masks [vector.MaxInline + 2][4]uint64) {
 	for n := range uint(vector.MaxInline + 1) {
-		masks[n] = [2]uint64{1<<(8*min(n, 4)) - 1, 1<<(8*(max(n, 4)-4)) - 1}
+		masks[n] = [4]uint64{1<<(8*min(n, 4)) - 1, 1<<(8*(max(n, 4)-4)) - 1}
 	}
+	masks[vector.MaxInline+1] = [4]uint64{math.MaxUint32, 0, math.MaxUint64}
 	return masks
 }()
 
-func viewOf(data []byte, offset, length, buffer uint32) vector.View {
-	head := (*[vector.MaxInline]byte)(data[offset:])
-	prefix := binary.LittleEndian.Uint32(head[:])
-	rest := uint64(buffer) | uint64(offset)<<32
-	if length <= vector.MaxInline {
-		prefix &= uint32(inlineMasks[length][0])
-		rest = binary.LittleEndian.Uint64(head[4:]) & inlineMasks[length][1]
+// describe makes views without a branch, since short and long strings mix.
+func describe(views [][2]uint64, data []byte, offsets []uint32, gap uint32, at []int32, shift int32, buffer uint64) {
+	views = views[:len(at)]
+	for i, position := range at {
+		offset := offsets[position+shift]
+		length := offsets[position+shift+1] - offset - gap
+		head, masks := data[int(offset):int(offset)+vector.MaxInline], &viewMasks[min(length, vector.MaxInline+1)]
+		views[i][0] = uint64(length) | uint64(binary.LittleEndian.Uint32(head))&masks[0]<<32
+		views[i][1] = binary.LittleEndian.Uint64(head[4:])&masks[1] | (buffer|uint64(offset)<<32)&masks[2]
 	}
-	return vector.View{Len: length, Prefix: prefix, Buffer: uint32(rest), Offset: uint32(rest >> 32)}
 }
 
 // checkText checks the strings that are read. If they are many, one pass over
@@ -130,6 +129,9 @@ func Gather(dst, src []byte, width int, at []int32, shift int32) {
 
 func gather[T any](dst, src []byte, at []int32, shift int32) {
 	out, in := vector.Reinterpret[T](dst)[:len(at)], vector.Reinterpret[T](src)
+	for ; len(at) >= 4 && len(out) >= 4; at, out = at[4:], out[4:] {
+		out[0], out[1], out[2], out[3] = in[at[0]+shift], in[at[1]+shift], in[at[2]+shift], in[at[3]+shift]
+	}
 	for i, position := range at {
 		out[i] = in[position+shift]
 	}
