@@ -88,14 +88,7 @@ func (r *runner) run(args []*vector.Vector, out *vector.Vector) error {
 	if err := r.update(states, args[0]); err != nil {
 		return err
 	}
-	var results vector.Vector
-	results.Reset(out.Type, 0)
-	if err := states.Finish(0, out.Len, &results); err != nil {
-		return err
-	}
-	out.Reset(out.Type, 0)
-	out.Append(&results, vector.Rows(results.Len))
-	return nil
+	return states.Finish(0, out.Len, out)
 }
 
 func (r *runner) update(states aggregate.States, lists *vector.Vector) (err error) {

@@ -24,7 +24,7 @@ func Bind(name string, args ...plan.Expr) (plan.Expr, error) {
 
 // BindSQL is Bind for the name of a SQL function or operator.
 func BindSQL(name string, args ...plan.Expr) (plan.Expr, error) {
-	candidates := sqlNames[strings.ToLower(name)]
+	candidates := Kernels(name)
 	if candidates == nil {
 		return nil, fault.Invalidf("unknown function %q%s", name, names.Hint(name, SQLNames()))
 	}

@@ -175,10 +175,13 @@ func KernelNames() []string { return slices.Sorted(maps.Keys(kernels)) }
 // KernelOverloads returns a kernel's overloads, which must not be changed.
 func KernelOverloads(name string) []Overload { return kernels[name] }
 
+// Kernels returns the names of the kernels that a SQL name leads to.
+func Kernels(sqlName string) []string { return sqlNames[strings.ToLower(sqlName)] }
+
 // Overloads returns all that a SQL name leads to.
 func Overloads(sqlName string) []Overload {
 	var overloads []Overload
-	for _, name := range sqlNames[strings.ToLower(sqlName)] {
+	for _, name := range Kernels(sqlName) {
 		overloads = append(overloads, kernels[name]...)
 	}
 	return overloads
