@@ -26,6 +26,7 @@ select x, x < 1, x <= 1, x > 1, x >= 1, x = 1, x <> 1, x < '-inf', x >= '-inf', 
 select n in (1, 2), n not in (1, null), n in (g, 4), s in ('a rather long value 1', 'x'), d in (0.5, 1), price in (0.31, 1), n is distinct from g from nums;
 select i from nums where n not in (0, 1, 2, 4, 5, 6, 7) or s is null or i in (5, 4096, 4999);
 select [1, null] = [1, null], [1, null] < [1, 2], {'a': 1} < {'a': 2}, interval '1 month' = interval '30 days', true = 1, '12'::varchar = 12;
+select x > y, x = y from (select (1 + i * 1e-10)::decimal(38,10) as x, 1::decimal(38,2) as y from nums where i < 3);
 -- duckdb: select '02'::int between 1 and 2
 select '02'::varchar between 1 and 2;
 

@@ -6,7 +6,7 @@ select (interval '1 month 2 days 3 hours' * id)::varchar, (interval '1 month' / 
 select date_part(part, ts), date_trunc(part, ts), date_diff(part, timestamp '2020-01-01', ts), date_part(['year', 'hour'], ts) from logs, unnest(['year', 'week', 'hour']) t(part);
 select time_bucket(interval '5 minutes', ts), time_bucket(interval '1 week', ts::date), time_bucket(interval '5 months', ts), time_bucket(interval '7 hours', ts, timestamp '2030-01-01 00:30:00'), time_bucket(interval '1 day', ts, interval '3 hours'), time_bucket(to_minutes(id + 1), ts) from logs;
 -- set: timezone=America/New_York
-select z::varchar, z + interval '1 day', z - interval '1 month 1 hour', z + interval '24 hours', z - timestamptz '2024-03-01 12:00:00', date_trunc('day', z), hour(z), time_bucket(interval '1 day', z), time_bucket(interval '1 day', z, 'Asia/Kolkata'), time_bucket(interval '5 hours', z, 'America/New_York'), strftime(z, '%H %z %Z')
+select z::varchar, z + interval '1 day', z - interval '1 month 1 hour', z + interval '23 hours', z - timestamptz '2024-03-01 12:00:00', date_trunc('day', z), hour(z), time_bucket(interval '1 day', z), time_bucket(interval '1 day', z, 'Asia/Kolkata'), time_bucket(interval '5 hours', z, 'America/New_York'), strftime(z, '%H %z %Z')
 from (select timezone('UTC', ts) as z from logs);
 select ts at time zone 'America/New_York', ts::timestamptz at time zone 'asia/kolkata', timezone('UTC+3', ts::timestamptz), make_timestamptz(2020, 1, 1, 1, 1, 1.5, 'Asia/Tokyo') from logs;
 -- error: unknown time zone "Mars/Base"

@@ -2,6 +2,7 @@ package arithmetic
 
 import (
 	"flightd/internal/fault"
+	"flightd/internal/function/cast"
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
 	"flightd/internal/vector"
@@ -10,6 +11,9 @@ import (
 // decimalSignature gives DuckDB's result types. Arguments keep their own
 // precision, which tells the kernel whether it must check for overflow.
 func (op operator) decimalSignature(s *registry.Signature) error {
+	if s.Args[0].Type().IsInteger() && s.Args[1].Type().IsInteger() {
+		s.Params[0], s.Params[1] = cast.HugeInt, cast.HugeInt
+	}
 	a, b := s.Params[0], s.Params[1]
 	if op == multiply {
 		return productSignature(s, a, b)

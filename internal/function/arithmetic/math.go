@@ -32,6 +32,9 @@ var ofOneDouble = map[string]func(float64) float64{
 	"even":    func(x float64) float64 { return math.Copysign(2*math.Ceil(math.Abs(x)/2), x) },
 	"lgamma": func(x float64) float64 {
 		result, _ := math.Lgamma(x)
+		if math.IsInf(x, 0) {
+			return math.Inf(1)
+		}
 		return result
 	},
 }
@@ -59,6 +62,9 @@ func init() {
 	for name, test := range floatTests {
 		registry.Define(name, fn(vector.Bool, double).RunsBlind(kernel.Scalars(func(r *row) bool { return test(r.Float(0)) })))
 	}
+	registry.Define("nextafter", fn(vector.Float32, vector.Float32, vector.Float32).Runs(kernel.Scalars(func(r *row) float32 {
+		return math.Nextafter32(float32(r.Value(0).Float), float32(r.Value(1).Float))
+	})))
 	registry.Define("pi", fn(double).Means(func([]plan.Expr) (plan.Expr, error) { return plan.Constant(vector.DoubleValue(math.Pi)), nil }))
 	registry.Define("sign", fn(vector.Int8, double).RunsBlind(kernel.Scalars(func(r *row) int8 {
 		return int8(kernel.Bit(r.Float(0) > 0) - kernel.Bit(r.Float(0) < 0))

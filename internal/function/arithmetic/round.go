@@ -88,7 +88,7 @@ func roundFloats[T vector.Float](round func(float64) float64, values []T, digits
 		}
 		if results[i] = T(result); math.IsInf(result, 0) || math.IsNaN(result) {
 			results[i] = x
-			if digits[i] < 0 {
+			if digits[i] < 0 && math.Abs(float64(x)) <= math.MaxFloat64 {
 				results[i] = 0
 			}
 		}

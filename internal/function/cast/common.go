@@ -13,8 +13,8 @@ import (
 func Common(exprs ...plan.Expr) (*vector.Type, error) { return unifier{}.all(exprs) }
 
 // Comparable returns the type in which the expressions are compared. Unlike in
-// Common, text may meet any type, and is read as that type.
-func Comparable(exprs ...plan.Expr) (*vector.Type, error) { return unifier{readsText: true}.all(exprs) }
+// Common, text may meet any type, and is read as that type, and decimals keep their scale.
+func Comparable(exprs ...plan.Expr) (*vector.Type, error) { return unifier{comparing: true}.all(exprs) }
 
 // Unify is Common for two types.
 func Unify(a, b *vector.Type) (*vector.Type, bool) {
@@ -22,7 +22,7 @@ func Unify(a, b *vector.Type) (*vector.Type, bool) {
 	return t, t != nil
 }
 
-type unifier struct{ readsText bool }
+type unifier struct{ comparing bool }
 
 func (u unifier) all(exprs []plan.Expr) (*vector.Type, error) {
 	common := vector.Null
@@ -33,6 +33,9 @@ func (u unifier) all(exprs []plan.Expr) (*vector.Type, error) {
 				continue
 			}
 			next := u.pair(common, e.Type())
+			if next != nil && loose && common.Kind == vector.KindText {
+				next = u.pair(next, vector.Int64) // the text may be a larger number than the literal
+			}
 			if next == nil {
 				return nil, fault.Invalidf("cannot mix %s and %s without a cast", common, e.Type())
 			}
@@ -57,13 +60,13 @@ func (u unifier) pair(a, b *vector.Type) *vector.Type {
 	case a.Kind == vector.KindNull, a.Kind == vector.KindBool && b.IsInteger():
 		return b
 	case a.IsNumber() && b.IsNumber():
-		return commonNumber(a, b)
+		return u.number(a, b)
 	case a.Kind == vector.KindText && b.Kind == vector.KindText:
 		return vector.Text
-	case a.Kind == vector.KindText && (u.readsText || a.IsJSON || b.Kind == vector.KindUUID),
-		a.Kind == vector.KindBool && b.IsNumber() && u.readsText:
+	case a.Kind == vector.KindText && (u.comparing || a.IsJSON || b.Kind == vector.KindUUID),
+		a.Kind == vector.KindBool && b.IsNumber() && u.comparing:
 		return b
-	case b.Kind == vector.KindText && (u.readsText || b.IsJSON):
+	case b.Kind == vector.KindText && (u.comparing || b.IsJSON):
 		return a
 	case a.Kind == vector.KindDate && b.Kind == vector.KindTimestamp:
 		return b
@@ -77,15 +80,15 @@ func (u unifier) pair(a, b *vector.Type) *vector.Type {
 
 var signedOfWidth = map[int]*vector.Type{2: vector.Int16, 4: vector.Int32, 8: vector.Int64, 16: HugeInt}
 
-// commonNumber takes its types in the order of their kinds.
-func commonNumber(a, b *vector.Type) *vector.Type {
+// number takes its types in the order of their kinds.
+func (u unifier) number(a, b *vector.Type) *vector.Type {
 	switch {
 	case b.IsFloat():
 		return b
 	case a.IsFloat():
 		return a
 	case b.Kind == vector.KindDecimal:
-		return commonDecimal(AsDecimal(a), b, a.IsInteger())
+		return commonDecimal(AsDecimal(a), b, a.IsInteger() || u.comparing)
 	case a.IsUnsigned() == b.IsUnsigned():
 		return b
 	}

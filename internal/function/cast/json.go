@@ -1,6 +1,10 @@
 package cast
 
 import (
+	"math"
+	"strconv"
+	"strings"
+
 	"flightd/internal/function/jsontext"
 	"flightd/internal/function/kernel"
 	"flightd/internal/vector"
@@ -34,6 +38,9 @@ func (r route) fromJSON() (conversion, bool) {
 		case document == jsontext.Null:
 			out.SetNull(row)
 			return true
+		case r.to.IsInteger() && !document.IsString() && strings.Contains(string(document), "."):
+			x, ok := parseFloat(string(document), 64)
+			return ok && parse(strconv.FormatFloat(math.RoundToEven(x), 'f', 0, 64), out, row)
 		case r.to.IsNumber() && (document == "true" || document == "false"):
 			return parse("01"[kernel.Bit(document == "true"):][:1], out, row)
 		}
@@ -50,8 +57,9 @@ func splitJSON(text string, to *vector.Type) (items []item, ok bool) {
 	for key, value := range document.Items() {
 		items = append(items, item{key.Text(), string(value), value == jsontext.Null && !to.Element().IsJSON})
 	}
-	if to.Kind == vector.KindList || IsTuple(to) {
-		return items, err == nil && document.IsArray()
+	if wantsArray := to.Kind == vector.KindList || IsTuple(to); wantsArray && document.IsArray() || !wantsArray && document.IsObject() {
+		return items, true
 	}
-	return items, err == nil && document.IsObject()
+	// Any other document has none of a struct's fields.
+	return []item{}, err == nil && to.Kind == vector.KindStruct
 }

@@ -76,7 +76,7 @@ func mergePatches(r *row, dst []byte) []byte {
 		switch {
 		case r.IsNull(i):
 			merged = ""
-		case merged == "":
+		case !merged.IsObject():
 			merged = document(r, i)
 		default:
 			merged = jsontext.Value(mergePatch(nil, merged, document(r, i)))

@@ -15,6 +15,7 @@ type step struct {
 	index           int
 	byKey, byIndex  bool // a step of a JSON pointer may be both
 	every, anyDepth bool
+	pastEnd         bool // [#], where an edit appends
 }
 
 type path []step
@@ -51,7 +52,10 @@ func parsePath(text string) (p path, err error) {
 				p = append(p, step{anyDepth: true})
 			}
 			index, err := strconv.Atoi(m[7] + m[8])
-			p = append(p, step{key: keyEscapes.Replace(m[3]) + m[4], index: index, byKey: m[1] != "", byIndex: err == nil || m[6] != "", every: m[2]+m[6] != ""})
+			p = append(p, step{
+				key: keyEscapes.Replace(m[3]) + m[4], index: index, byKey: m[1] != "", byIndex: err == nil || m[6] != "",
+				every: m[2]+m[6] != "", pastEnd: strings.HasSuffix(m[0], "[#]"),
+			})
 		}
 		rest = rest[len(m[0]):]
 	}

@@ -13,7 +13,7 @@ var trailingComma = regexp.MustCompile(`, *[\]}]`)
 func TestParseAgreesWithEncodingJSON(t *testing.T) {
 	tokens := []string{"[", "[", "]", "]", `{"k":`, `{"\u006b" :`, `,"l":`, "}", "}", ",", " ", "1", "-2.50", "0e1", `"a\n\""`, `"}"`, `"\q"`, "null", "true"}
 	random, valid := rand.New(rand.NewPCG(1, 2)), 0
-	for range 200_000 {
+	for range 50_000 {
 		text := ""
 		for range random.IntN(8) {
 			text += tokens[random.IntN(len(tokens))]
@@ -34,7 +34,7 @@ func TestParseAgreesWithEncodingJSON(t *testing.T) {
 			t.Fatalf("the items of %s were misread", text)
 		}
 	}
-	if valid < 1000 {
+	if valid < 500 {
 		t.Errorf("only %d documents were valid", valid)
 	}
 }

@@ -44,6 +44,7 @@ func defineConcatenation() {
 	registry.Define(funcConcat+" list_cat array_concat array_cat", fn(nil, anyList, anyList).Repeating().Refined(registry.Alike).RunsRaw(kernel.Lists(concat)))
 	registry.DefineKernel("join_lists", fn(nil, anyList, anyList).Refined(registry.Alike).Runs(kernel.Lists(concat)))
 	registry.Alias("||", "join_lists")
+	registry.Alias("+", funcConcat)
 	// These join text too, so a NULL beside a list must not tip them that way.
 	for _, overload := range []registry.Overload{fn(nil, anyList, anything).Repeating(), fn(nil, anything, anyList, anything).Repeating()} {
 		defineMacro("concat", overload, func(b *builder, args []plan.Expr) plan.Expr { return b.Call(funcConcat, args...) })

@@ -17,7 +17,7 @@ func init() {
 	registry.DefineKernel(plan.FuncMapContains, fn(vector.Bool, anyMap, anything).Refined(keySignature).Runs(prepareContains))
 
 	registry.Define("map_extract_value array_extract", fn(nil, anyMap, anything).Means(registry.Macro(valueOfKey)))
-	registry.Define("array_extract", fn(nil, anyList, vector.Text).Means(registry.Macro(subscriptByText)))
+	registry.Define("array_extract", fn(nil, anyList, vector.Text).Refined(subscriptSignature).Means(registry.Macro(subscriptByText)))
 	registry.DefineKernel("map_has_key", fn(vector.Bool, anyMap, anything).Means(registry.Macro(hasKey)))
 	registry.Alias("map_contains contains", "map_has_key")
 	registry.Define("map_extract element_at", fn(nil, anyMap, anything).Means(registry.Macro(valuesOfKey)))
@@ -102,7 +102,16 @@ func subscriptByText(b *registry.Builder, args []plan.Expr) plan.Expr {
 	if _, ok := entryFields(args[0].Type()); ok {
 		return b.Call(plan.FuncEntriesValue, args...)
 	}
-	return b.Call(plan.FuncListElement, args[0], b.Cast(args[1], vector.Int64))
+	return b.Call(plan.FuncListElement, args...)
+}
+
+func subscriptSignature(s *registry.Signature) error {
+	if fields, ok := entryFields(s.Params[0]); !ok {
+		s.Params[1] = vector.Int64
+	} else if cast.IsOpen(s.Args[1]) || cast.IsLooseText(s.Args[1]) {
+		s.Params[1] = fields[0].Type
+	}
+	return nil
 }
 
 func hasKey(b *registry.Builder, args []plan.Expr) plan.Expr {

@@ -17,7 +17,7 @@ const (
 func init() {
 	size := kernel.Stateless(cardinality)
 	registry.Define(plan.FuncCardinality, fn(vector.Int64, anyMap).RunsBlind(size), fn(vector.Int64, anyList).RunsBlind(size))
-	registry.Alias("len length array_length", plan.FuncCardinality)
+	registry.Alias("len length array_length char_length character_length", plan.FuncCardinality)
 	for part, name := range []string{plan.FuncMapKeys, plan.FuncMapValues} {
 		registry.Define(name, fn(nil, anyMap).Refined(func(s *registry.Signature) error {
 			s.Result = vector.ListOf(s.Params[0].Fields[part].Type)

@@ -57,6 +57,11 @@ func timeSeries(r *row, series *vector.Vector, inclusive bool, clock *calendar.C
 		r.Failf("%s needs finite bounds and a step whose parts have one sign, not %s, %s and %s", r.Call.Name, r.Value(0), r.Value(1), r.Value(2))
 		return
 	}
+	// An estimate, with months of 31 days, refuses a hopeless series before it is built.
+	perStep := step.Length().Float64() * 31 / calendar.DaysPerMonth * float64(clock.PerSecond/calendar.MicrosPerSecond)
+	if perStep != 0 && !r.Holds(int64(max(0, min((float64(stop)-float64(at))/perStep, kernel.MaxElements+1)))) {
+		return
+	}
 	for ok := rises || falls; ok && (rises && at < stop || falls && at > stop || inclusive && at == stop); at, ok = clock.Add(at, step) {
 		if !r.Holds(int64(series.Len) + 1) {
 			return

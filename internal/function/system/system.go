@@ -42,6 +42,9 @@ func init() {
 	}))
 	defineName("current_user user session_user current_role", func(env *kernel.Env) string { return env.User })
 	defineName("current_database current_catalog database", func(env *kernel.Env) string { return env.Catalog })
+	registry.Define("current_schemas", fn(vector.ListOf(vector.Text), vector.Bool).Means(registry.Macro(func(b *registry.Builder, _ []plan.Expr) plan.Expr {
+		return b.Call("list_value", b.Call("current_schema"))
+	})))
 	defineName("current_schema", func(env *kernel.Env) string { return env.Schema })
 }
 

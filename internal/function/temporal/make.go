@@ -108,6 +108,9 @@ func prepareEpoch(unit vector.Unit) kernel.Prepare {
 				return 0
 			}
 			if unit < from {
+				if site.Type(0).Kind == vector.KindTime {
+					return count / factor
+				}
 				return checked(r, calendar.RoundDiv(count, factor), ok)
 			}
 			count, fits := calendar.MulAdd(count, factor, 0)

@@ -15,35 +15,6 @@ func init() {
 	registry.Define("format_bytes formatreadablesize", fn(varchar, bigint).Runs(sizeIn(1024, "KiB", "MiB", "GiB", "TiB", "PiB")))
 	registry.Define("formatreadabledecimalsize", fn(varchar, bigint).Runs(sizeIn(1000, "kB", "MB", "GB", "TB", "PB")))
 	registry.Define("bar", fn(varchar, double, double, double, double).MayFail().Runs(kernel.Strings(bar)).Optional(1)...)
-
-	registry.Define("parse_filename", fn(varchar, varchar, vector.Bool).Runs(kernel.Strings(fileName)).Optional(1)...)
-	defineMapping("parse_dirpath", func(dst, s []byte) []byte {
-		return append(dst, s[:max(strings.LastIndexAny(kernel.String(s), separators), kernel.Bit(isRoot(kernel.String(s))))]...)
-	})
-	defineMapping("parse_dirname", func(dst, s []byte) []byte {
-		at := strings.IndexAny(kernel.String(s), separators)
-		return append(dst, s[:max(at, kernel.Bit(at == 0))]...)
-	})
-	registry.Define("parse_path", fn(vector.ListOf(varchar), varchar).Runs(kernel.Lists(func(r *row, parts *vector.Vector) {
-		if strings.IndexAny(r.Text(0), separators) == 0 {
-			parts.AppendBytes(r.Bytes(0)[:1])
-		}
-		for part := range strings.FieldsFuncSeq(r.Text(0), func(c rune) bool { return strings.ContainsRune(separators, c) }) {
-			parts.AppendBytes([]byte(part))
-		}
-	})))
-}
-
-const separators = `/\`
-
-func isRoot(path string) bool { return len(path) == 1 && strings.Contains(separators, path) }
-
-func fileName(r *row, dst []byte) []byte {
-	name := r.Text(0)[strings.LastIndexAny(r.Text(0), separators)+1:]
-	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && r.Has(1) && r.Int(1) != 0 {
-		name = name[:dot]
-	}
-	return append(dst, name...)
 }
 
 // sizeIn cuts a size to one digit after the point.

@@ -9,7 +9,6 @@ import (
 
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
-	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
 
@@ -32,7 +31,7 @@ func init() {
 
 	registry.Define("string_split str_split string_to_array split", fn(vector.ListOf(varchar), varchar, varchar).RunsRaw(kernel.Lists(split)))
 	registry.Define("split_part", fn(varchar, varchar, varchar, bigint).Runs(kernel.Strings(splitPart)))
-	registry.Define("array_to_string", fn(varchar, registry.AnyList, varchar).Means(registry.Macro(arrayToString)))
+	registry.Define("array_to_string", fn(varchar, registry.AnyList, varchar).Refined(asTextOrLists).Runs(kernel.Strings(arrayToString)))
 }
 
 func asText(s *registry.Signature) error {
@@ -65,7 +64,7 @@ func concatWithSeparator(r *row, dst []byte) []byte {
 		r.SetNull()
 		return dst
 	}
-	var separator []byte
+	started := false
 	for i, parts := range r.Args[1:] {
 		span := vector.Span{Offset: int32(r.Index), Len: 1}
 		if parts.Type.Kind == vector.KindList && !r.IsNull(i+1) {
@@ -73,21 +72,29 @@ func concatWithSeparator(r *row, dst []byte) []byte {
 			span, children = r.Span(i + 1)
 			parts = children[0]
 		}
-		for at := int(span.Offset); at < int(span.End()) && r.Fits(int64(len(dst)), 1); at++ {
-			if !parts.IsNull(at) {
-				dst, separator = append(append(dst, separator...), parts.Bytes(at)...), r.Bytes(0)
-			}
-		}
+		dst, started = appendJoined(r, dst, parts, span, r.Bytes(0), started)
 	}
 	return dst
 }
 
 // arrayToString is NULL for a list of NULLs alone, and empty for an empty list.
-func arrayToString(b *registry.Builder, args []plan.Expr) plan.Expr {
-	list := b.Cast(args[0], vector.ListOf(varchar))
-	isEmpty := b.Call(plan.FuncEqual, b.Call(plan.FuncCardinality, list), registry.Int(0))
-	hasText := b.Call(plan.FuncGreater, b.Call("list_count", list), registry.Int(0))
-	return b.Call(plan.FuncCase, b.Call(plan.FuncOr, isEmpty, hasText), b.Call("concat_ws", args[1], list))
+func arrayToString(r *row, dst []byte) []byte {
+	span, children := r.Span(0)
+	dst, joined := appendJoined(r, dst, children[0], span, r.Bytes(1), false)
+	if !joined && span.Len > 0 {
+		r.SetNull()
+	}
+	return dst
+}
+
+// appendJoined appends the parts that are not NULL, and reports whether there has been one.
+func appendJoined(r *row, dst []byte, parts *vector.Vector, span vector.Span, separator []byte, started bool) ([]byte, bool) {
+	for at := int(span.Offset); at < int(span.End()) && r.Fits(int64(len(dst)), 1); at++ {
+		if !parts.IsNull(at) {
+			dst, started = append(append(dst, separator[:len(separator)*kernel.Bit(started)]...), parts.Bytes(at)...), true
+		}
+	}
+	return dst, started
 }
 
 func trimming(bySet func([]byte, string) []byte, byTest func([]byte, func(rune) bool) []byte) kernel.Prepare {

@@ -39,6 +39,7 @@ func init() {
 	defineDecoder("unbin from_binary", blob, varchar, func(dst, s []byte) ([]byte, error) { return readDigits(dst, s, 1) })
 	defineDecoder("url_decode", varchar, varchar, func(dst, s []byte) ([]byte, error) { return urlDecode(dst, s), nil })
 	defineDecoder("decode", varchar, blob, func(dst, s []byte) ([]byte, error) { return append(dst, s...), nil })
+	registry.Define("decode", fn(varchar, blob, varchar).MayFail().Runs(kernel.Strings(decodeLeniently)))
 	registry.Define("encode", fn(blob, varchar).Runs(kernel.Strings(func(r *row, dst []byte) []byte { return append(dst, r.Bytes(0)...) })))
 
 	registry.Define("hash", fn(vector.Uint64, registry.Any, registry.Any).Repeating().RunsRaw(kernel.With(hash)))
@@ -80,6 +81,24 @@ func defineDigits(names string, bits int) {
 			return append(dst, strings.ToUpper(n.Text(1<<bits))...)
 		})))
 	}
+}
+
+// decodeLeniently replaces each byte that is not UTF-8 by a question mark, or drops it.
+func decodeLeniently(r *row, dst []byte) []byte {
+	replacement, lenient := map[string]string{"replace": "?", "ignore": ""}[strings.ToLower(r.Text(1))]
+	for s := r.Bytes(0); len(s) > 0; {
+		c, size := utf8.DecodeRune(s)
+		switch {
+		case c != utf8.RuneError || size > 1:
+			dst = append(dst, s[:size]...)
+		case lenient:
+			dst = append(dst, replacement...)
+		default:
+			r.Failf("decode of %s is not valid UTF-8; 'replace' and 'ignore' would allow that", kernel.Show(r.Value(0)))
+		}
+		s = s[size:]
+	}
+	return dst
 }
 
 // readDigits pads the first byte's digits on the left.

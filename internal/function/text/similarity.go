@@ -4,6 +4,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
+	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
 
@@ -15,6 +16,12 @@ func init() {
 	registry.Define("damerau_levenshtein", fn(bigint, varchar, varchar).Runs(quadratic(damerauLevenshtein)))
 	registry.Define("jaro_similarity", fn(double, varchar, varchar).Runs(quadratic(jaro)))
 	registry.Define("jaro_winkler_similarity", fn(double, varchar, varchar).Runs(quadratic(jaroWinkler)))
+	for _, name := range []string{"jaro_similarity", "jaro_winkler_similarity"} {
+		registry.Define(name, fn(double, varchar, varchar, double).Means(registry.Macro(func(b *registry.Builder, args []plan.Expr) plan.Expr {
+			similarity := b.Call(name, args[:2]...)
+			return b.Call("multiply", similarity, b.Cast(b.Call(plan.FuncGreaterEqual, similarity, args[2]), double))
+		})))
+	}
 	registry.Define("hamming mismatches", fn(bigint, varchar, varchar).MayFail().Runs(kernel.Scalars(hamming)))
 	registry.Define("jaccard", fn(double, varchar, varchar).MayFail().Runs(kernel.Scalars(jaccard)))
 }
