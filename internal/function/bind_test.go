@@ -12,6 +12,7 @@ import (
 	"flightd/internal/function"
 	"flightd/internal/function/registry"
 	"flightd/internal/plan"
+	"flightd/internal/testenv"
 	"flightd/internal/vector"
 )
 
@@ -84,6 +85,9 @@ func TestEveryFunctionKeepsItsPromises(t *testing.T) {
 	for _, name := range function.Names() {
 		random := rand.New(rand.NewPCG(1, 2))
 		for _, overload := range registry.Overloads(name) {
+			if strings.HasSuffix(overload.Spell(name), "TIMESTAMP, TIMESTAMP, INTERVAL)") && !testenv.Full() {
+				continue // these series run to millions of elements
+			}
 			for range 12 {
 				e, columns, err := edgeCall(random, name, overload)
 				if err == nil {

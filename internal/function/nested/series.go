@@ -66,6 +66,7 @@ func timeSeries(r *row, series *vector.Vector, inclusive bool, clock *calendar.C
 		if !r.Holds(int64(series.Len) + 1) {
 			return
 		}
-		series.AppendValue(vector.Value{Int: at})
+		last := series.Extend(1)
+		vector.Values[int64](series)[last] = at
 	}
 }
