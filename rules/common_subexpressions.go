@@ -28,9 +28,9 @@ func share(n plan.Node) bool {
 	if len(slots) == 0 {
 		return false
 	}
-	s := sharing{counts: map[int]int{}, columns: map[int]*plan.Column{}}
+	s := sharing{counts: map[int]int{}, certain: map[int]bool{}, columns: map[int]*plan.Column{}}
 	for _, e := range slots {
-		s.count(*e)
+		s.count(*e, false)
 	}
 	for _, e := range slots {
 		*e = s.replace(*e)
@@ -47,7 +47,7 @@ func share(n plan.Node) bool {
 
 func computedForEveryRow(n plan.Node) (slots []*plan.Expr) {
 	add := func(e *plan.Expr) {
-		if _, _, isPath := plan.PathOf(*e); !isPath {
+		if !isCheap(*e) {
 			slots = append(slots, e)
 		}
 	}
@@ -74,32 +74,42 @@ func computedForEveryRow(n plan.Node) (slots []*plan.Expr) {
 type sharing struct {
 	numbers facts.Numbering
 	counts  map[int]int
+	// certain marks the expressions that every row computes.
+	certain map[int]bool
 	columns map[int]*plan.Column
 	items   []plan.Assignment
 }
 
-func (s *sharing) count(e plan.Expr) {
+func (s *sharing) count(e plan.Expr, guarded bool) {
 	call, ok := e.(*plan.Call)
-	if _, _, isPath := plan.PathOf(e); !ok || isPath {
+	if !ok || isCheap(call) {
 		return
 	}
 	number := s.numbers.Of(call)
+	s.certain[number] = s.certain[number] || !guarded
 	if s.counts[number]++; s.counts[number] > 1 {
 		return
 	}
-	for _, arg := range unguardedArgs(call) {
-		s.count(arg)
+	for i, arg := range call.Args {
+		s.count(arg, guarded || guardsArgument(call, i))
 	}
 }
 
-func unguardedArgs(call *plan.Call) []plan.Expr {
+// isCheap reports whether e is a path or a cast that only widens one.
+func isCheap(e plan.Expr) bool {
+	if cast, ok := plan.AsCall(e, plan.FuncCast); ok && !cast.Fallible && cast.Result.IsNumber() {
+		e = cast.Args[0]
+	}
+	_, _, isPath := plan.PathOf(e)
+	return isPath
+}
+
+func guardsArgument(call *plan.Call, position int) bool {
 	switch call.Name {
 	case plan.FuncCase, plan.FuncAnd, plan.FuncOr, plan.FuncCoalesce:
-		return call.Args[:1]
-	case facts.FuncTry:
-		return nil
+		return position > 0
 	}
-	return call.Args
+	return call.Name == facts.FuncTry
 }
 
 func (s *sharing) replace(e plan.Expr) plan.Expr {
@@ -107,7 +117,7 @@ func (s *sharing) replace(e plan.Expr) plan.Expr {
 		return e
 	}
 	number := s.numbers.Of(e)
-	if s.counts[number] < 2 || plan.IsVolatile(e) {
+	if s.counts[number] < 2 || !s.certain[number] || plan.IsVolatile(e) {
 		return plan.MapParts(e, s.replace)
 	}
 	if s.columns[number] == nil {

@@ -1,30 +1,38 @@
 package rules
 
-import (
-	"slices"
+import "slices"
 
-	"flightd/internal/plan"
-)
+// rule is one pass over a plan.
+type rule struct {
+	name  string
+	apply func(*optimizer) (changed bool)
+	// needs, unless zero, skips the pass for a plan with none of these features.
+	needs features
+	// mandatory marks a pass without which the plan cannot run.
+	mandatory bool
+}
 
 // pipeline lists the passes in order. A rule runs again where another may have
 // made new work for it; nothing loops, so planning time is bounded.
 var pipeline = slices.Concat(
 	[]rule{
 		{name: "subquery_lifting", apply: liftSubqueries, needs: hasSubquery, mandatory: true},
-		constantFolding, simplification, orFactoring, markToSemiJoin,
+		constantFolding, simplification, orFactoring, keyWidening, markToSemiJoin,
 		// Filters go first, so that a domain holds only the rows that pass them.
 		filterPushdown.onlyWith(hasDependentJoin),
 		{name: "decorrelation", apply: removeDependentJoins, needs: hasDependentJoin, mandatory: true},
 	},
 	// Bring the plan into one form, however it was written.
 	[]rule{
-		cteInlining, projectionMerging, unionFlattening, singleToLeftJoin, outerToInnerJoin, filterPushdown,
+		cteInlining, projectionMerging, unionFlattening, sortRemoval, singleToLeftJoin,
+		scalarSubqueryJoin, outerToInnerJoin, filterPushdown,
 		constantFolding, simplification, castUnwrapping, emptyRelations, markToSemiJoin, outerToAntiJoin,
 	},
 	// Derive further filters.
 	[]rule{
-		impliedFilters, predicateInference, cteFilterPushdown, filterPushdown.onlyWith(hasJoin | hasWith),
-		duplicateMeasures, columnPruning, projectionMerging, limitPushdown,
+		cteInlining, impliedFilters, predicateInference, cteFilterPushdown, filterPushdown.onlyWith(hasJoin | hasWith),
+		constantFolding.onlyWith(hasWith), simplification.onlyWith(hasWith), emptyRelations.onlyWith(hasWith),
+		duplicateMeasures, columnPruning, projectionMerging, limitPushdown, commonSubplans,
 	},
 	// Arrange the joins by cost. A semi join that has sunk changes the best order.
 	[]rule{joinOrdering, semiJoinPushdown, joinOrdering.onlyWith(hasSemiJoin), semiJoinReduction},
@@ -36,6 +44,7 @@ var (
 	buildSide            = rule{name: "build_side", apply: chooseBuildSides, needs: hasJoin}
 	castUnwrapping       = rule{name: "cast_unwrapping", apply: unwrapCasts}
 	columnPruning        = rule{name: "column_pruning", apply: pruneColumns}
+	commonSubplans       = rule{name: "common_subplans", apply: shareSubplans, needs: hasAggregate}
 	commonSubexpressions = rule{name: "common_subexpressions", apply: shareSubexpressions}
 	constantFolding      = rule{name: "constant_folding", apply: foldConstants}
 	cteFilterPushdown    = rule{name: "cte_filter_pushdown", apply: filterCTEs, needs: hasWith}
@@ -45,6 +54,7 @@ var (
 	filterPushdown       = rule{name: "filter_pushdown", apply: pushFilters}
 	impliedFilters       = rule{name: "implied_filters", apply: addImpliedFilters, needs: hasJoin}
 	joinOrdering         = rule{name: "join_ordering", apply: orderJoins, needs: hasJoin}
+	keyWidening          = rule{name: "key_widening", apply: widenKeys, needs: hasJoin}
 	limitPushdown        = rule{name: "limit_pushdown", apply: pushLimits, needs: hasLimit | hasSemiJoin}
 	markToSemiJoin       = rule{name: "mark_to_semi_join", apply: convertMarkJoins, needs: hasSemiJoin}
 	orFactoring          = rule{name: "or_factoring", apply: factorOrs}
@@ -52,10 +62,12 @@ var (
 	outerToInnerJoin     = rule{name: "outer_to_inner_join", apply: strengthenOuterJoins, needs: hasOuterJoin}
 	predicateInference   = rule{name: "predicate_inference", apply: inferPredicates, needs: hasJoin}
 	projectionMerging    = rule{name: "projection_merging", apply: mergeProjections}
+	scalarSubqueryJoin   = rule{name: "scalar_subquery_join", apply: joinScalarSubqueries, needs: hasOuterJoin}
 	semiJoinPushdown     = rule{name: "semi_join_pushdown", apply: pushSemiJoins, needs: hasSemiJoin | hasOuterJoin}
 	semiJoinReduction    = rule{name: "semi_join_reduction", apply: reduceBySemiJoins, needs: hasJoin}
 	simplification       = rule{name: "simplification", apply: simplifyExpressions}
 	singleToLeftJoin     = rule{name: "single_to_left_join", apply: convertSingleJoins, needs: hasOuterJoin}
+	sortRemoval          = rule{name: "sort_removal", apply: removeSorts, needs: hasJoin | hasAggregate}
 	subfieldPruning      = rule{name: "subfield_pruning", apply: pruneSubfields, needs: hasNested}
 	unionFlattening      = rule{name: "union_flattening", apply: flattenUnions, needs: hasUnion}
 )
@@ -64,68 +76,4 @@ var (
 func (r rule) onlyWith(needs features) rule {
 	r.needs = needs
 	return r
-}
-
-// features is a set of things that occur in a plan. Most plans have few, and
-// skip most passes.
-type features uint16
-
-const (
-	hasSubquery features = 1 << iota
-	hasDependentJoin
-	hasJoin
-	hasSemiJoin  // or an anti or mark join
-	hasOuterJoin // or a single join
-	hasAggregate
-	hasLimit
-	hasUnion
-	hasWith
-	hasNested // a table has a list, a struct or a map
-)
-
-func featuresOf(root plan.Node) (has features) {
-	plan.Walk(root, func(n plan.Node) {
-		has |= featuresOfNode(n)
-		for _, e := range n.Exprs() {
-			plan.Contains(*e, func(part plan.Expr) bool {
-				if _, ok := part.(*plan.Subquery); ok {
-					has |= hasSubquery
-				}
-				return false
-			})
-		}
-	})
-	return has
-}
-
-func featuresOfNode(n plan.Node) features {
-	switch n := n.(type) {
-	case *plan.Join:
-		has := hasJoin
-		if n.Dependent {
-			has |= hasDependentJoin
-		}
-		if !n.Kind.KeepsRight() {
-			return has | hasSemiJoin
-		}
-		if n.Kind != plan.InnerJoin {
-			return has | hasOuterJoin
-		}
-		return has
-	case *plan.Aggregate:
-		return hasAggregate
-	case *plan.Limit:
-		return hasLimit
-	case *plan.Union:
-		return hasUnion
-	case *plan.With:
-		return hasWith
-	case *plan.Read:
-		for _, column := range n.Columns {
-			if column.Column.Type().IsNested() {
-				return hasNested
-			}
-		}
-	}
-	return 0
 }

@@ -19,7 +19,7 @@ import (
 func mergeProjections(o *optimizer) bool {
 	aliases := aliases{}
 	changed := o.rewriteNodes(func(n plan.Node) plan.Node {
-		aliases.resolve(n)
+		facts.Rename(n, aliases)
 		switch n := n.(type) {
 		case *plan.Aggregate:
 			if n.Sets == nil {
@@ -36,35 +36,12 @@ func mergeProjections(o *optimizer) bool {
 		}
 		return nil
 	})
-	o.query.Columns = aliases.resolveList(o.query.Columns)
+	o.query.Columns = facts.RenameList(o.query.Columns, aliases)
 	return changed || len(aliases) > 0
 }
 
 // aliases maps each column that was another's new name to that column.
 type aliases map[*plan.Column]plan.Expr
-
-// resolve replaces the aliases that n uses.
-func (a aliases) resolve(n plan.Node) {
-	if len(a) == 0 {
-		return
-	}
-	for _, e := range n.Exprs() {
-		*e = plan.Substitute(*e, a)
-	}
-	for _, relation := range plan.Relations(n) {
-		relation.Columns = a.resolveList(relation.Columns)
-	}
-}
-
-func (a aliases) resolveList(columns []*plan.Column) []*plan.Column {
-	resolved := slices.Clone(columns)
-	for i, column := range columns {
-		if original := a[column]; original != nil {
-			resolved[i] = original.(*plan.Column)
-		}
-	}
-	return resolved
-}
 
 // absorb has the items that rename a column pass it through instead, once.
 func (a aliases) absorb(items []plan.Assignment) []plan.Assignment {

@@ -12,7 +12,7 @@ import (
 const (
 	leastReducedRows = 100_000 // enter the work that it spares
 	mostKeptShare    = 0.25    // of those rows
-	mostScannedShare = 0.5     // the small table's rows, as a share of those
+	mostScannedShare = 0.5     // the small table's rows, as a share of all that the work scans
 )
 
 // reduceBySemiJoins filters the input of an aggregate or a window by a small,
@@ -56,7 +56,7 @@ func reduce(target *plan.Node, source plan.Node, keys []facts.Equality, model *c
 		}
 		for _, table := range suppliers(source, key.Left) {
 			semi := &plan.Join{Kind: plan.SemiJoin, Left: *slot, Right: table.Node, Condition: plan.Predicate(plan.FuncEqual, probed, table.Columns[0])}
-			if share := model.Share(semi); share < bestShare && scannedRows(table.Node, model) <= model.Rows(*slot)*mostScannedShare {
+			if share := model.Share(semi); share < bestShare && scannedRows(table.Node, model) <= scannedRows(*slot, model)*mostScannedShare {
 				best, bestSlot, bestShare = semi, slot, share
 			}
 		}

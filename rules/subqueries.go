@@ -26,5 +26,6 @@ func liftSubqueries(o *optimizer) bool {
 // Where the correlation cannot become the join's condition, the right input is
 // computed once for each distinct value that it takes from the left.
 func removeDependentJoins(o *optimizer) bool {
-	return o.rewriteJoins(decorrelate.Join)
+	decorrelate.RemoveDependentJoins(o.ctx, o.query)
+	return true
 }

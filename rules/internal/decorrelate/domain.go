@@ -12,12 +12,14 @@ import (
 // Arbitrary Queries". The domain is the distinct values that the right input
 // takes from the left. It is joined to the right input below the correlation,
 // and each node above carries it along and treats each of its rows apart.
+//
+// The left input becomes the result's definition. The caller has the join read it.
 func joinWithDomain(join *plan.Join) plan.Node {
 	projectOuterPaths(join)
 	columns := facts.Outputs(join.Left)
 	with := &plan.With{
 		Shared:     &plan.Shared{Name: "outer"},
-		Definition: plan.Clone(plan.Relation{Node: join.Left, Columns: columns}),
+		Definition: plan.Relation{Node: join.Left, Columns: columns},
 		Body:       join,
 	}
 	d := domain{
@@ -26,7 +28,6 @@ func joinWithDomain(join *plan.Join) plan.Node {
 	}
 	d.findCorrelated(join.Right, plan.SetOf(d.outer...))
 	var carried []*plan.Column
-	join.Left = &plan.Reference{Shared: with.Shared, Columns: columns}
 	join.Right, carried = d.push(join.Right)
 	join.Condition = plan.And(sameValues(d.outer, carried), join.Condition)
 	return with
@@ -217,10 +218,7 @@ func sameValues(left, right []*plan.Column) plan.Expr {
 func coalesced(columns, left, right []*plan.Column) []plan.Assignment {
 	items := make([]plan.Assignment, len(columns))
 	for i, column := range columns {
-		items[i] = plan.Assignment{
-			Column: column,
-			Expr:   &plan.Call{Name: plan.FuncCoalesce, Args: []plan.Expr{left[i], right[i]}, Result: column.Type()},
-		}
+		items[i] = plan.Assignment{Column: column, Expr: coalesce(left[i], right[i])}
 	}
 	return items
 }
@@ -247,8 +245,8 @@ func (d *domain) group(aggregate *plan.Aggregate, carried []*plan.Column) (plan.
 		return d.addTotalsOfSets(aggregate, own, keys, totals)
 	case len(own) == 0 && aggregate.Sets == nil:
 		values, carried := d.read()
-		right, measures := defaultMeasures(aggregate)
-		join := &plan.Join{Kind: plan.LeftJoin, Left: values, Right: right, Condition: sameValues(carried, keys)}
+		measures := defaultMeasures(aggregate)
+		join := &plan.Join{Kind: plan.LeftJoin, Left: values, Right: aggregate, Condition: sameValues(carried, keys)}
 		return &plan.Project{Input: join, Items: append(measures, plan.Keep(carried...)...)}, carried
 	}
 	return aggregate, keys
@@ -265,10 +263,10 @@ func (d *domain) addTotalsOfSets(aggregate *plan.Aggregate, own, keys []*plan.Co
 	values, expected := d.read()
 	sets := &plan.Values{Columns: []*plan.Column{setIndex.Fresh()}, Rows: totals}
 	expected, keys = slices.Concat(expected, sets.Columns), append(keys, aggregate.SetIndex)
-	right, measures := defaultMeasures(aggregate)
+	measures := defaultMeasures(aggregate)
 	join := &plan.Join{
 		Kind: plan.FullJoin, Condition: sameValues(expected, keys),
-		Left: &plan.Join{Left: values, Right: sets, Condition: plan.True}, Right: right,
+		Left: &plan.Join{Left: values, Right: sets, Condition: plan.True}, Right: aggregate,
 	}
 	carried := plan.FreshColumns(d.outer)
 	either := coalesced(append(slices.Clip(carried), setIndex), expected, keys)

@@ -8,20 +8,12 @@ import (
 	"flightd/rules/internal/facts"
 )
 
-// Join returns a plan that does what a dependent join does without being one,
-// and nil for any other join. The join's inputs must have no dependent joins.
+// independent returns a plan that does what a join does, although its right
+// input uses columns of its left. The inputs must have no dependent joins.
 //
 // It tries three ways, cheapest first: to move the top of the right input above
 // the join, to turn the correlation into the join's condition, and to join the
 // right input with a domain.
-func Join(join *plan.Join) plan.Node {
-	if !join.Dependent {
-		return nil
-	}
-	join.Dependent = false
-	return independent(join)
-}
-
 func independent(join *plan.Join) plan.Node {
 	outer := plan.SetOf(correlation(join.Left, join.Right)...)
 	if len(outer) == 0 {
@@ -96,29 +88,22 @@ func joinTotals(join *plan.Join, totals *plan.Aggregate, outer plan.ColumnSet) p
 	items := plan.Keep(facts.Outputs(join.Left)...)
 	join.Kind, join.Condition = plan.LeftJoin, plan.True
 	puller{outer}.pullInto(join, totals)
-	var measures []plan.Assignment
-	join.Right, measures = defaultMeasures(totals)
-	return &plan.Project{Input: join, Items: append(items, measures...)}
+	return &plan.Project{Input: join, Items: append(items, defaultMeasures(totals)...)}
 }
 
 // defaultMeasures prepares an aggregate for the padded side of an outer join.
 // The items, above that join, define its measures, with their values for no
 // rows in place of the padding. Without them count(*) would be NULL.
-func defaultMeasures(totals *plan.Aggregate) (_ plan.Node, items []plan.Assignment) {
-	present, needsMarker := plan.Assign("present", plan.True), false
+func defaultMeasures(totals *plan.Aggregate) (items []plan.Assignment) {
 	for i, measure := range totals.Measures {
 		item := plan.Assignment{Column: measure.Column, Expr: measure.Column}
 		if empty := aggregate.OfNoRows(measure); !empty.Null {
 			totals.Measures[i].Column = measure.Column.Fresh()
-			item.Expr = when(present.Column, totals.Measures[i].Column, plan.Constant(empty))
-			needsMarker = true
+			item.Expr = coalesce(totals.Measures[i].Column, plan.Constant(empty))
 		}
 		items = append(items, item)
 	}
-	if needsMarker {
-		return plan.Extend(totals, present), items
-	}
-	return totals, items
+	return items
 }
 
 func hoistOverLeft(join *plan.Join, outer plan.ColumnSet) plan.Node {

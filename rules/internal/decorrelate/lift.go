@@ -1,6 +1,6 @@
 // Package decorrelate removes subqueries. Lift turns each into a join, which is
-// dependent if the subquery is correlated, and Join makes a dependent join an
-// ordinary one.
+// dependent if the subquery is correlated, and RemoveDependentJoins makes
+// those joins ordinary ones.
 package decorrelate
 
 import (
@@ -18,12 +18,7 @@ func Lift(root plan.Node) (plan.Node, error) {
 	return root, l.err
 }
 
-type lifter struct {
-	// joined are the subqueries whose plans are in use. An expression may
-	// mention one twice, as BETWEEN does, and the second mention needs a copy.
-	joined map[*plan.Subquery]*plan.Subquery
-	err    error
-}
+type lifter struct{ err error }
 
 func isSubquery(e plan.Expr) bool {
 	_, ok := e.(*plan.Subquery)

@@ -13,8 +13,6 @@ import (
 type target struct {
 	*lifter
 	input *plan.Node
-	// results are the columns of the subqueries that run for every row.
-	results map[*plan.Subquery]plan.Expr
 }
 
 // lift returns e with a column in place of each subquery. guards are the
@@ -68,24 +66,7 @@ func (t *target) call(call *plan.Call, guards []plan.Expr) plan.Expr {
 	return &lifted
 }
 
-func isNot(e plan.Expr, value *plan.Literal) plan.Expr {
-	return plan.Not(plan.Predicate(plan.FuncNotDistinct, e, value))
-}
-
-func isNull(e plan.Expr) plan.Expr { return plan.Predicate(plan.FuncIsNull, e) }
-
-// when is CASE WHEN condition THEN value ELSE otherwise END.
-func when(condition, value, otherwise plan.Expr) plan.Expr {
-	return &plan.Call{Name: plan.FuncCase, Args: []plan.Expr{condition, value, otherwise}, Result: value.Type()}
-}
-
-func null(t *vector.Type) plan.Expr { return plan.Constant(vector.NullValue(t)) }
-
-func (t *target) subquery(original *plan.Subquery, guards []plan.Expr) plan.Expr {
-	if result := t.results[original]; result != nil {
-		return result
-	}
-	subquery := t.claim(original)
+func (t *target) subquery(subquery *plan.Subquery, guards []plan.Expr) plan.Expr {
 	join := &plan.Join{Kind: plan.MarkJoin, Right: subquery.Plan, Condition: plan.True}
 	var result *plan.Column
 	switch subquery.Kind {
@@ -104,31 +85,9 @@ func (t *target) subquery(original *plan.Subquery, guards []plan.Expr) plan.Expr
 	join.Dependent = len(outer) > 0
 	if len(guards) > 0 && !slices.ContainsFunc(guards, plan.IsVolatile) && canFail(join) {
 		t.guard(join, plan.And(guards...), outer)
-	} else {
-		if t.results == nil {
-			t.results = map[*plan.Subquery]plan.Expr{}
-		}
-		t.results[original] = result
 	}
 	join.Left, *t.input = *t.input, join
 	return result
-}
-
-// claim returns a subquery whose plan is not in use yet.
-func (l *lifter) claim(subquery *plan.Subquery) *plan.Subquery {
-	if spare := l.joined[subquery]; spare != nil {
-		return copyOf(spare)
-	}
-	if l.joined == nil {
-		l.joined = map[*plan.Subquery]*plan.Subquery{}
-	}
-	l.joined[subquery] = copyOf(subquery)
-	return subquery
-}
-
-func copyOf(subquery *plan.Subquery) *plan.Subquery {
-	holder := &plan.Filter{Input: plan.OneRow(), Condition: subquery}
-	return plan.Clone(plan.Relation{Node: holder}).Node.(*plan.Filter).Condition.(*plan.Subquery)
 }
 
 // canFail reports whether joining a subquery may raise an error that depends

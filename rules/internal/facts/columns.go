@@ -121,3 +121,39 @@ func Size(e plan.Expr) (size int) {
 	})
 	return size
 }
+
+// Rename has a node use other columns. Those that it passed through, it still does.
+func Rename(n plan.Node, renaming map[*plan.Column]plan.Expr) {
+	if len(renaming) == 0 {
+		return
+	}
+	var items []plan.Assignment
+	switch n := n.(type) {
+	case *plan.Project:
+		items = n.Items
+	case *plan.Aggregate:
+		items = n.Keys
+	}
+	for i, item := range items {
+		if column, ok := renaming[item.Column].(*plan.Column); ok && PassesThrough(item) {
+			items[i].Column = column
+		}
+	}
+	for _, e := range n.Exprs() {
+		*e = plan.Substitute(*e, renaming)
+	}
+	for _, relation := range plan.Relations(n) {
+		relation.Columns = RenameList(relation.Columns, renaming)
+	}
+}
+
+// RenameList returns a list of columns, renamed.
+func RenameList(columns []*plan.Column, renaming map[*plan.Column]plan.Expr) []*plan.Column {
+	renamed := slices.Clone(columns)
+	for i, column := range columns {
+		if other, ok := renaming[column].(*plan.Column); ok {
+			renamed[i] = other
+		}
+	}
+	return renamed
+}

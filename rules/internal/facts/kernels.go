@@ -18,8 +18,9 @@ var strict = map[string]bool{
 	plan.FuncGreater: true, plan.FuncGreaterEqual: true, plan.FuncNot: true, plan.FuncCast: true, plan.FuncTryCast: true,
 	plan.FuncField: true, plan.FuncMapValue: true, plan.FuncListElement: true, plan.FuncEntriesValue: true,
 	plan.FuncCardinality: true,
-	"add":                true, "subtract": true, "multiply": true, "divide": true, "fraction": true, "modulo": true,
+	"add":                true, "subtract": true, "multiply": true, "divide": true, "fraction": true, "modulo": true, "decimal_divide": true,
 	"negate": true, "abs": true,
 	"like": true, "ilike": true, "starts_with": true, "ends_with": true, "contains": true, "regexp_matches": true,
-	"lower": true, "upper": true, "length": true, "substring": true,
+	"lower": true, "upper": true, "length": true, "substring": true, "round": true,
+	"year": true, "month": true, "day": true, "date_trunc": true,
 }

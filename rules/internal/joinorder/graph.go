@@ -14,8 +14,7 @@ import (
 const (
 	// MaxExact is the most connected inputs for which every order is tried.
 	MaxExact = 11
-	// MaxInputs is the most inputs that are ordered together. Further joins
-	// form groups of their own.
+	// MaxInputs is the most inputs that are ordered by cost.
 	MaxInputs = 64
 )
 
@@ -61,19 +60,6 @@ func isReorderable(n plan.Node) (*plan.Join, bool) {
 	return join, ok && facts.IsPlainInner(join) && !plan.IsVolatile(join.Condition)
 }
 
-// collect adds the inputs below n, at most limit of them, and returns their conditions.
-func (g *graph) collect(n plan.Node, limit int, conditions []plan.Expr) (set, []plan.Expr) {
-	join, ok := isReorderable(n)
-	if !ok || limit < 2 {
-		g.inputs = append(g.inputs, n)
-		return 1 << (len(g.inputs) - 1), conditions
-	}
-	left, conditions := g.collect(join.Left, limit-1, conditions)
-	right, conditions := g.collect(join.Right, limit-left.count(), conditions)
-	g.written[left|right] = true
-	return left | right, append(conditions, plan.Conjuncts(join.Condition)...)
-}
-
 func (g *graph) termOf(e plan.Expr) term {
 	t := term{expr: e}
 	facts.EachUse(e, func(column *plan.Column) {
@@ -86,12 +72,7 @@ func (g *graph) termOf(e plan.Expr) term {
 
 // connect sorts the conditions into classes, filters and guarded ones.
 func (g *graph) connect(conditions []plan.Expr) {
-	g.inputOf = map[*plan.Column]int{}
-	for i, input := range g.inputs {
-		for _, column := range facts.Outputs(input) {
-			g.inputOf[column] = i
-		}
-	}
+	g.inputOf = inputsByColumn(g.inputs)
 	g.keyed, g.linked = make([]set, len(g.inputs)), make([]set, len(g.inputs))
 	var equalities []facts.Equality
 	for _, e := range conditions {
@@ -101,7 +82,7 @@ func (g *graph) connect(conditions []plan.Expr) {
 		case !plan.IsMovable(e):
 			g.guarded = append(g.guarded, t)
 		case t.uses.count() < 2:
-			input := &g.inputs[t.uses.first()%MaxInputs]
+			input := &g.inputs[max(t.uses, 1).first()]
 			*input = plan.Where(*input, e)
 		case isEquality && g.termOf(equality.Left).uses.count() == 1 && g.termOf(equality.Right).uses.count() == 1:
 			equalities = append(equalities, equality)

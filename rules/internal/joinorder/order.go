@@ -19,7 +19,7 @@ func Order(root plan.Node, model *cost.Model) (_ plan.Node, changed bool) {
 	var conditions []plan.Expr
 	if _, ok := isReorderable(top); ok {
 		g.written = map[set]bool{}
-		_, conditions = g.collect(top, MaxInputs, nil)
+		g.inputs, conditions = flatten(top, nil, nil, func(first, end int) { g.written[set(1)<<end-set(1)<<first] = true })
 	}
 	if len(g.inputs) < 3 {
 		for _, input := range root.Inputs() {
@@ -32,7 +32,11 @@ func Order(root plan.Node, model *cost.Model) (_ plan.Node, changed bool) {
 		ordered, inputChanged := Order(input, model)
 		g.inputs[i], changed = ordered, changed || inputChanged
 	}
-	g.connect(append(conditions, plan.Conjuncts(above)...))
+	conditions = append(conditions, plan.Conjuncts(above)...)
+	if len(g.inputs) > MaxInputs {
+		return chain(g.inputs, conditions), true
+	}
+	g.connect(conditions)
 	b := builder{graph: g}
 	result := b.build()
 	return result, changed || b.changed

@@ -51,7 +51,7 @@ func (u unwrapper) unwrap(call *plan.Call) plan.Expr {
 	return u.unwrapComparison(call, value)
 }
 
-func (u unwrapper) isUTC() bool { return u.env.Zone == nil || u.env.Zone.String() == time.UTC.String() }
+func (u unwrapper) isUTC() bool { return u.env != nil && u.env.Zone.String() == time.UTC.String() }
 
 // integerDigits is the most digits of each kind of integer.
 var integerDigits = map[vector.Kind]int{
@@ -71,7 +71,7 @@ func (u unwrapper) keepsOrder(from, to *vector.Type) bool {
 	isExact := from.IsInteger() || from.Kind == vector.KindDecimal
 	switch {
 	case from.IsInteger() && to.IsInteger():
-		return integerDigits[to.Kind] > digits && (from.IsUnsigned() || !to.IsUnsigned()) && from.Kind != vector.KindInt64
+		return integerDigits[to.Kind] > digits && (from.IsUnsigned() || !to.IsUnsigned())
 	case isExact && to.Kind == vector.KindDecimal:
 		return to.Scale >= scale && to.Precision-to.Scale >= digits
 	case to.Kind == vector.KindFloat64:
@@ -87,8 +87,8 @@ func (u unwrapper) convert(value vector.Value, to *vector.Type) (vector.Value, b
 	if err != nil {
 		return value, false
 	}
-	converted, err := function.Constant(cast, u.env)
-	return converted, err == nil && !converted.Null
+	converted, ok := evaluate(cast, u.env)
+	return converted.Value, ok && !converted.Value.Null
 }
 
 // nearest returns a neighbour of a constant in another type, and how it compares with the constant.

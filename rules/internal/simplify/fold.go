@@ -3,6 +3,8 @@
 package simplify
 
 import (
+	"time"
+
 	"flightd/internal/function"
 	"flightd/internal/plan"
 )
@@ -12,16 +14,36 @@ import (
 func Fold(e plan.Expr, env *function.Env) plan.Expr {
 	return plan.Transform(e, func(part plan.Expr) plan.Expr {
 		call, ok := part.(*plan.Call)
-		if !ok || !hasConstantArgs(call) {
+		if !ok || !hasConstantArgs(call) || growing[call.Name] {
 			return part
 		}
-		value, err := function.Constant(call, env)
-		if err != nil {
-			return part
+		if value, ok := evaluate(call, env); ok {
+			return value
 		}
-		value.Type = call.Result
-		return plan.Constant(value)
+		return part
 	})
+}
+
+// growing lists kernels whose result may be far larger than their arguments. As a
+// literal it would take many times its size, outside the query's memory account.
+var growing = map[string]bool{"range": true, "generate_series": true, "repeat": true, "list_resize": true, "lpad": true, "rpad": true}
+
+// anyEnvs differ in all that a function can see of its environment.
+var anyEnvs = [2]*function.Env{
+	{Zone: time.UTC},
+	{Now: time.Unix(1e9+1, 1e8), Zone: time.FixedZone("+13:37", (13*60+37)*60), User: "?", Catalog: "?", Schema: "?"},
+}
+
+// evaluate computes a constant. Without env it must not depend on one.
+func evaluate(e plan.Expr, env *function.Env) (*plan.Literal, bool) {
+	if env == nil {
+		one, ok := evaluate(e, anyEnvs[0])
+		other, otherOK := evaluate(e, anyEnvs[1])
+		return one, ok && otherOK && plan.Equal(one, other)
+	}
+	value, err := function.Constant(e, env)
+	value.Type = e.Type()
+	return plan.Constant(value), err == nil
 }
 
 func hasConstantArgs(call *plan.Call) bool {

@@ -206,8 +206,12 @@ func coalesce(call *plan.Call) plan.Expr {
 	return withArgs(call, args)
 }
 
-// access skips a nested value that is built only to be taken apart.
+// access skips a nested value that is built only to be taken apart, or that is
+// asked for the key NULL.
 func access(call *plan.Call) plan.Expr {
+	if isNull(call.Args[1]) {
+		return plan.Constant(vector.NullValue(call.Result))
+	}
 	built, ok := call.Args[0].(*plan.Call)
 	if !ok {
 		return call
@@ -218,7 +222,7 @@ func access(call *plan.Call) plan.Expr {
 		return built.Args[2*position.Int+1]
 	case call.Name == plan.FuncMapValue && built.Name == facts.FuncFromEntries:
 		return &plan.Call{Name: plan.FuncEntriesValue, Args: []plan.Expr{built.Args[0], call.Args[1]}, Result: call.Result}
-	case call.Name == plan.FuncListElement && isConstant && !position.Null && position.Int == 1:
+	case call.Name == plan.FuncListElement && isConstant && position.Int == 1:
 		if value, ok := wrappedValue(built); ok {
 			return value
 		}

@@ -113,9 +113,13 @@ func (x *extractor) rewrite(n plan.Node) plan.Node {
 		if read, ok := n.Input.(*plan.Read); ok && onlyPaths(n) {
 			return x.answerAtRead(read, n)
 		}
+		x.handDown(n.Items)
 	case *plan.Aggregate:
 		for _, key := range x.grouped[n] {
 			x.origins[key.column] = key
+		}
+		if n.Sets == nil {
+			x.handDown(n.Keys)
 		}
 	case *plan.Union:
 		x.answerAtUnion(n)
@@ -136,22 +140,45 @@ func (x *extractor) rewrite(n plan.Node) plan.Node {
 	return n
 }
 
-func (x *extractor) replacePaths(e plan.Expr) plan.Expr {
+// tracedPath recognizes a path that a read can produce. It is exact unless an
+// outer join pads the answer with NULL where the answer should be TRUE.
+func (x *extractor) tracedPath(e plan.Expr) (column *plan.Column, path plan.Path, isExact bool) {
 	column, path, ok := plan.PathOf(e)
 	if !ok || len(path) == 0 || !x.isTraced(column) {
-		return plan.MapParts(e, x.replacePaths)
+		return nil, nil, false
 	}
+	return column, path, path[len(path)-1].Kind != plan.PresenceStep || !x.origins[column].padded
+}
+
+// request returns the column for a path of another. If none was asked for yet, it is the given one.
+func (x *extractor) request(of *plan.Column, path plan.Assignment) *plan.Column {
 	x.changed = true
-	number := x.numbers.Of(e)
+	number := x.numbers.Of(path.Expr)
 	if x.requested[number] == nil {
-		request := plan.Assign(column.Name+path.String(), e)
-		x.requested[number], x.requests[column] = request.Column, append(x.requests[column], request)
-	}
-	if path[len(path)-1].Kind == plan.PresenceStep && x.origins[column].padded {
-		// An outer join pads the answer with NULL where it pads the value.
-		return plan.Predicate(plan.FuncCoalesce, x.requested[number], plan.True)
+		x.requested[number], x.requests[of] = path.Column, append(x.requests[of], path)
 	}
 	return x.requested[number]
+}
+
+// handDown has the items that are paths defined further down, under their own columns.
+func (x *extractor) handDown(items []plan.Assignment) {
+	for i, item := range items {
+		if column, _, isExact := x.tracedPath(item.Expr); isExact {
+			items[i].Expr = x.request(column, item)
+		}
+	}
+}
+
+func (x *extractor) replacePaths(e plan.Expr) plan.Expr {
+	column, path, isExact := x.tracedPath(e)
+	if column == nil {
+		return plan.MapParts(e, x.replacePaths)
+	}
+	answer := x.request(column, plan.Assign(column.Name+path.String(), e))
+	if isExact {
+		return answer
+	}
+	return plan.Predicate(plan.FuncCoalesce, answer, plan.True)
 }
 
 // rebased returns a request's path, starting from another value.
@@ -207,7 +234,7 @@ func (x *extractor) answerAtRead(read *plan.Read, project *plan.Project) plan.No
 	}
 	for i, column := range read.Columns {
 		if column.Subfields == nil && indexed[column.Column] {
-			read.Columns[i].Subfields = []plan.Path{{}}
+			read.Columns[i].Subfields, x.changed = []plan.Path{{}}, true
 		}
 	}
 	return project

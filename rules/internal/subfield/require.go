@@ -22,6 +22,10 @@ func (a *analysis) require(e plan.Expr, n *need) {
 	case *plan.Lambda:
 		a.require(e.Body, whole)
 	case *plan.Call:
+		if e.Name == facts.FuncStruct {
+			a.requireFields(e, n)
+			return
+		}
 		first, rest := a.needsOfArguments(e, n)
 		for i, arg := range e.Args {
 			if i == 0 {
@@ -30,6 +34,12 @@ func (a *analysis) require(e plan.Expr, n *need) {
 				a.require(arg, rest)
 			}
 		}
+	}
+}
+
+func (a *analysis) requireFields(call *plan.Call, n *need) {
+	for i, field := range call.Result.Fields {
+		a.require(call.Args[2*i+1], merge(&need{}, n.field(field.Name)))
 	}
 }
 
@@ -43,7 +53,8 @@ func (a *analysis) needsOfArguments(call *plan.Call, n *need) (first, rest *need
 	case plan.FuncCase, plan.FuncCoalesce: // conditions are booleans, and so needed whole
 		return n, n
 	case facts.FuncList:
-		return n.element(), n.element()
+		element := merge(&need{}, n.element())
+		return element, element
 	case plan.FuncListElement:
 		return everyElement(n), whole
 	case plan.FuncMapKeys:
