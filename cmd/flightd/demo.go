@@ -8,7 +8,7 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	options := demo.Options{MemoryLimit: int64(config.DefaultMemoryLimit())}
+	var options demo.Options
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Show what the rules do, on a sample lake",
@@ -17,6 +17,7 @@ SQL client, run a map query in SQL and a semi join in Substrait, with each
 rule on and off. The folder is removed at the end.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			options.MemoryLimit = int64(config.DefaultMemoryLimit())
 			tuneRuntime(options.MemoryLimit)
 			ctx, stop := untilSignal(command.Context())
 			defer stop()

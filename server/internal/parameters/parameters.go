@@ -25,29 +25,29 @@ const (
 
 // Schema describes parameters in the types that JDBC binds without loss. It
 // truncates a long that is set into a narrower integer, writes milliseconds
-// into a timestamp of any unit, and cannot bind the null type at all.
+// into a time or timestamp of any unit, and cannot bind the null type at all.
 func Schema(types []*vector.Type) *arrow.Schema {
-	fields := make([]vector.Field, len(types))
+	fields := make([]arrow.Field, len(types))
 	for i, t := range types {
-		fields[i] = vector.Field{Name: fmt.Sprint("$", i+1), Type: declared(t)}
+		fields[i] = arrow.Field{Name: fmt.Sprint("$", i+1), Type: declared(t), Nullable: true}
 	}
-	return vector.ArrowSchema(fields)
+	return arrow.NewSchema(fields, nil)
 }
 
-func declared(t *vector.Type) *vector.Type {
+func declared(t *vector.Type) arrow.DataType {
 	switch {
 	case t == nil || t.Kind == vector.KindNull:
-		return vector.Text
+		return arrow.BinaryTypes.String
 	case t.IsInteger():
-		return vector.Int64
+		return arrow.PrimitiveTypes.Int64
 	case t.Kind == vector.KindTimestamp:
-		return vector.TimestampOf(vector.Milli, t.Zoned)
+		return vector.TimestampOf(vector.Milli, t.Zoned).Arrow()
 	case t.Kind == vector.KindTime:
-		return vector.TimeOf(vector.Milli)
+		return arrow.FixedWidthTypes.Time32ms
 	case t.Kind == vector.KindList:
-		return vector.ListOf(declared(t.Element()))
+		return arrow.ListOf(declared(t.Element()))
 	}
-	return t
+	return t.Arrow()
 }
 
 // Encode checks a client's records and returns them as an IPC stream, or nil

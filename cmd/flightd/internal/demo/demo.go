@@ -76,7 +76,7 @@ listening on grpc://%[1]s
 `
 
 func present(ctx context.Context, uri string, out io.Writer) error {
-	conn, err := client.Dial(ctx, client.Remote{URI: uri}, nil)
+	conn, err := client.Dial(ctx, client.Remote{URI: uri}, map[string]string{"runtime_filters": "false"})
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,8 @@ FROM metrics GROUP BY service ORDER BY service`
 var semiJoinPlan []byte
 
 const semiJoinSummary = `A binary plan for the quantity that each watched customer ordered:
-(items JOIN orders) SEMI JOIN watchlist, summed by customer.`
+(items JOIN orders) SEMI JOIN watchlist, summed by customer.
+Run-time filters would hide the rule by doing its work here, so they are off.`
 
 // timedRuns is how often a statement is timed; the median counts.
 const timedRuns = 5
