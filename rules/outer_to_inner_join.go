@@ -76,7 +76,7 @@ func strengthenJoin(join *plan.Join, required []plan.Expr) bool {
 	case join.Kind == plan.FullJoin || join.AsOf != nil:
 		left, right = nil, nil
 	case join.Kind == plan.InnerJoin || join.Kind == plan.SemiJoin:
-		left = append(own, required...)
+		left = slices.Concat(own, required)
 		right = left
 	}
 	changed = strengthen(join.Left, left) || changed
