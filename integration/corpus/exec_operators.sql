@@ -53,3 +53,8 @@ with recursive a(x) as (select 1 union all (with b as materialized (select x + 1
 select n from nums intersect all select g from nums;
 select s from exec_keys except all select s from exec_keys where i % 2 = 0;
 from range(10, -20, -7);
+
+-- Keys that come from the build side of a join
+select e.name, e.salary, e.hired, e.dept + 1, count(*), sum(e.rating), max(e.boss) from nums join emp e on g = e.id group by all;
+select e.name, e.id, d.city, d.id, b, count(*) from nums join emp e on g = e.id join dept d on n * 10 = d.id group by all;
+select i, e.name, e.salary from nums join emp e on n = e.id order by e.salary desc, e.hired, i limit 600;

@@ -76,7 +76,7 @@ func (a *assembler) gatherBuilt(into *vector.Vector, position int, rows []int32)
 		into.Alias(column)
 		into.Repeat(len(rows))
 	case dict != nil:
-		copy(into.ResetDictionary(dict, len(rows)), vector.Reinterpret[uint32](rows))
+		into.Alias(&vector.Vector{Type: dict.Type, Form: vector.Dictionary, Len: len(rows), Dict: dict, Codes: vector.Reinterpret[uint32](rows)})
 	default:
 		into.Take(column, rows)
 	}

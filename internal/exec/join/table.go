@@ -1,15 +1,18 @@
 package join
 
 import (
+	"slices"
+
 	"flightd/internal/exec/keys"
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/exec/table"
+	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
 
-// mostDictionaryRows is the longest build side whose strings leave the join as
+// mostDictionaryRows is the longest build side whose columns leave the join as
 // codes into it, so that operators above work once per build row.
-const mostDictionaryRows = 8 << 10
+const mostDictionaryRows = 64 << 10
 
 // hashTable is a build side in memory, with its indexes.
 type hashTable struct {
@@ -26,13 +29,7 @@ type hashTable struct {
 // newHashTable takes over the rows. It must be closed, even after an error.
 func (j *Join) newHashTable(r role, rows *table.Table) (*hashTable, error) {
 	t := &hashTable{Join: j, role: r, rows: rows, dictionaries: make([]*vector.Vector, len(rows.Columns))}
-	for i, column := range rows.Columns {
-		if column.Type.Layout() == vector.LayoutView && rows.Len <= mostDictionaryRows {
-			t.dictionaries[i] = &vector.Vector{}
-			t.dictionaries[i].Alias(column)
-			t.dictionaries[i].ID = vector.NewID()
-		}
-	}
+	t.offerDictionaries()
 	t.findPatterns()
 	m, err := t.newMatcher(j.query, t.conditionOf(passKey{}))
 	t.passes.matchers = map[passKey]*matcher{{}: m}
@@ -40,6 +37,24 @@ func (j *Join) newHashTable(r role, rows *table.Table) (*hashTable, error) {
 		err = t.found[v].open(j.query.Memory, rows.Len)
 	}
 	return t, err
+}
+
+// offerDictionaries pays only if strings are output. The other columns then go
+// along, so that a grouping by several of them sees a single code.
+func (t *hashTable) offerDictionaries() {
+	hasStrings := slices.ContainsFunc(t.outputs, func(column *plan.Column) bool {
+		return t.SideOf(column) == t.build && column.Type().Layout() == vector.LayoutView
+	})
+	if !hasStrings || t.rows.Len > mostDictionaryRows {
+		return
+	}
+	for i, column := range t.rows.Columns {
+		if !column.Type.IsNested() {
+			t.dictionaries[i] = &vector.Vector{}
+			t.dictionaries[i].Alias(column)
+			t.dictionaries[i].ID = vector.NewID()
+		}
+	}
 }
 
 func (t *hashTable) isThreeValued() bool { return len(t.tests) > 0 || t.opaque != nil }

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"slices"
 
 	"flightd/internal/vector"
 )
@@ -60,6 +61,9 @@ func (c *comparer) compareColumn(a, b *vector.Vector, p pairs, differs []bool) {
 
 // compareNulls settles the pairs that hold a NULL, and returns the others.
 func (c *comparer) compareNulls(a, b vector.Bitmap, p pairs, differs []bool) pairs {
+	if allSet(a, p.a) && allSet(b, p.b) {
+		return p
+	}
 	c.present.reset()
 	for i, owner := range p.owners {
 		hasA, hasB := a == nil || a.Get(int(p.a[i])), b == nil || b.Get(int(p.b[i]))
@@ -70,6 +74,10 @@ func (c *comparer) compareNulls(a, b vector.Bitmap, p pairs, differs []bool) pai
 		}
 	}
 	return c.present
+}
+
+func allSet(valid vector.Bitmap, rows []int32) bool {
+	return valid == nil || !slices.ContainsFunc(rows, func(row int32) bool { return !valid.Get(int(row)) })
 }
 
 func compareValues[T comparable](a, b []T, p pairs, differs []bool) {

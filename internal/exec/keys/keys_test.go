@@ -91,3 +91,33 @@ func TestMemoFollowsADriftingRange(t *testing.T) {
 		t.Errorf("%d of %d rows were looked up", asked, batches*rows)
 	}
 }
+
+func TestMemoTreatsEqualCodesAsOneKeyOnlyWhileTheyAreEqual(t *testing.T) {
+	const entries = 900 // the square would not fit
+	memo := keys.NewMemo(memory.NewPool(1<<20).NewAccount(), 1<<14)
+	dicts := []*vector.Vector{vector.New(vector.Float64, entries), vector.New(vector.Float64, entries)}
+	dicts[0].ID, dicts[1].ID = vector.NewID(), vector.NewID()
+	for _, batch := range []struct {
+		codes [2][]uint32
+		asked int
+	}{
+		{[2][]uint32{{1, 2, 1}, {1, 2, 1}}, 2},
+		{[2][]uint32{{1, 2, 1}, {1, 2, 3}}, 3},
+		{[2][]uint32{{2, 1, 5}, {2, 1, 5}}, 1},
+	} {
+		columns, numbers, asked := []*vector.Vector{{}, {}}, make([]int32, 3), 0
+		for i, column := range columns {
+			copy(column.ResetDictionary(dicts[i], 3), batch.codes[i])
+		}
+		number := func(row int32) int32 { return int32(batch.codes[0][row]*entries + batch.codes[1][row]) }
+		err := memo.Resolve(columns, vector.Rows(3), numbers, func(rows, numbers []int32) error {
+			for i, row := range rows {
+				numbers[i], asked = number(row), asked+1
+			}
+			return nil
+		})
+		if want := []int32{number(0), number(1), number(2)}; err != nil || !slices.Equal(numbers, want) || asked != batch.asked {
+			t.Errorf("%v: %v after %d lookups, want %v after %d; error %v", batch.codes, numbers, asked, want, batch.asked, err)
+		}
+	}
+}

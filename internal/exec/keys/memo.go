@@ -15,6 +15,8 @@ const (
 	// cellsPerRow is how many cells may be cleared for each row that was looked
 	// up, so that keys which keep changing their dictionaries lose little.
 	cellsPerRow = 16
+	// mostLeaders bounds the search for equal codes, which is quadratic.
+	mostLeaders = 32
 	// freeCells may be cleared for any batch.
 	freeCells = 1 << 10
 )
@@ -58,8 +60,11 @@ type axis struct {
 type domain struct {
 	size       uint64
 	dictionary uint64
-	constant   []byte
-	isRange    bool
+	// leader, unless zero, is 1 + the earlier axis whose codes this one repeats,
+	// as the columns of one side of a join do. It then needs no places.
+	leader   int
+	constant []byte
+	isRange  bool
 	Range
 }
 
@@ -133,7 +138,7 @@ func (m *Memo) fit(keys []*vector.Vector, rows []int32) (bool, error) {
 	covered := m.cells != nil
 	for i, key := range keys {
 		a := &m.axes[i]
-		if !a.measure(key, rows, m.limit) {
+		if !a.follow(keys, i) && !a.measure(key, rows, m.limit) {
 			return false, nil
 		}
 		covered = covered && a.covers(&a.next)
@@ -191,6 +196,25 @@ func (d domain) padded(most uint64) domain {
 	return rangeDomain(Range{d.Min - slack/4, d.Max + slack/2})
 }
 
+// follow sets next if another of the keys has the same codes as key i.
+func (a *axis) follow(keys []*vector.Vector, i int) bool {
+	key := keys[i]
+	if key.Form != vector.Dictionary {
+		return false
+	}
+	for j, other := range keys[:min(len(keys), mostLeaders)] {
+		if j == i || other.Form != vector.Dictionary || other.Dict.Len != key.Dict.Len ||
+			!bytes.Equal(vector.Reinterpret[byte](other.Codes), vector.Reinterpret[byte](key.Codes)) {
+			continue
+		}
+		if a.next = (domain{size: uint64(key.Dict.Len), dictionary: key.Dict.ID}); j < i {
+			a.next.size, a.next.leader = 1, j+1
+		}
+		return true
+	}
+	return false
+}
+
 // measure sets next, and reports whether the column can be an axis at all.
 func (a *axis) measure(key *vector.Vector, rows []int32, limit uint64) bool {
 	if IsInteger(key.Type) {
@@ -219,7 +243,7 @@ func (d *domain) covers(next *domain) bool {
 	case next.constant != nil:
 		return bytes.Equal(d.constant, next.constant)
 	}
-	return next.dictionary != 0 && d.dictionary == next.dictionary
+	return next.dictionary != 0 && d.dictionary == next.dictionary && d.leader == next.leader
 }
 
 // locate returns the cell of each row.
@@ -236,7 +260,7 @@ func (m *Memo) locate(keys []*vector.Vector, rows []int32) []int32 {
 		switch {
 		case a.isRange:
 			a.addIntegers(places, key, rows, stride)
-		case a.constant == nil:
+		case a.constant == nil && a.leader == 0:
 			for i, row := range rows {
 				places[i] += int32(key.Codes[row]) * stride
 			}
