@@ -23,7 +23,10 @@ import (
 // Decode parses a plan from binary protobuf or from protobuf's JSON form. It
 // checks size and nesting first. Fields of earlier and later versions of
 // Substrait are kept as unknown bytes, and any other field is an error.
-func Decode(data []byte) (*substraitpb.Plan, error) { return wire.Decode(data) }
+func Decode(data []byte) (_ *substraitpb.Plan, err error) {
+	defer fault.Recover(&err)
+	return wire.Decode(data)
+}
 
 // Options are what a plan is bound against. They are for the engine alone.
 type Options struct {

@@ -21,9 +21,13 @@ import (
 	"flightd/substrait/internal/wire"
 )
 
-// MaxWork bounds the fields of all relations plus the parts of all expressions.
-// References and shorthands can make them far more than the plan's bytes.
-const MaxWork = 20_000_000
+// References and shorthands can make a plan far larger than its bytes.
+const (
+	// MaxWork bounds the fields of all relations plus the parts of all expressions.
+	MaxWork = 5_000_000
+	// MaxFields bounds the fields of one relation.
+	MaxFields = 100_000
+)
 
 // Options are what a plan is bound against.
 type Options struct {

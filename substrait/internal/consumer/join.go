@@ -102,6 +102,9 @@ func (b *binder) join(op binary, spec joinSpec) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
+	if err := b.spend(len(left.fields) + len(right.fields)); err != nil {
+		return relation{}, err
+	}
 	condition, err := b.joinCondition(op, spec, left, right)
 	if err != nil {
 		return relation{}, err

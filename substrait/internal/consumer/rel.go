@@ -92,6 +92,9 @@ func (b *binder) rel(rel *pb.Rel) (relation, error) {
 	if result.fields, err = emitted(op, result.fields); err != nil {
 		return relation{}, err
 	}
+	if len(result.fields) > MaxFields {
+		return relation{}, fault.Errorf(fault.Exhausted, "a relation has more than %d fields", MaxFields)
+	}
 	result = narrow(op, result)
 	result.anchor = anchorOf(op)
 	b.place = b.place[:len(b.place)-1]

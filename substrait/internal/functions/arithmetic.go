@@ -112,7 +112,7 @@ func (c *Call) decimalOperation(name string) plan.Expr {
 	if name != "divide" && overflow == raise {
 		var attempt Composer
 		plain, isCall := attempt.Kernel(name, a, b).(*plan.Call)
-		if isCall && plain.Result.Kind == vector.KindDecimal && !plain.Fallible && plan.IsMovable(plain) == (plan.IsMovable(a) && plan.IsMovable(b)) {
+		if isCall && plain.Result.Kind == vector.KindDecimal && !plain.Fallible {
 			return c.Cast(plain, result)
 		}
 	}
@@ -169,7 +169,10 @@ func modulus(c *Call) plan.Expr {
 	if c.onDecimals() {
 		remainder = c.decimalOperation("modulo")
 	} else {
-		c.option("overflow", raise, saturate, silent) // a remainder always fits
+		if c.option("overflow", raise, saturate, silent) != raise && isSigned(divisor.Type()) {
+			// Only the least integer by -1 overflows, on the way to the 0 that 1 gives too.
+			c.Args[1] = c.when(c.Kernel(plan.FuncEqual, divisor, small(-1)), c.Cast(small(1), divisor.Type()), divisor)
+		}
 		remainder = c.Kernel("modulo", c.Args...)
 	}
 	if !floored {

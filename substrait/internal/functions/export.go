@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
+	"flightd/internal/function/standard"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 	"flightd/substrait/internal/types"
@@ -117,7 +118,11 @@ var scalarForms = map[string][]form{
 	"negate": checked("negate", 1), "abs": checked("abs", 1),
 	"divide":   {{file: arithmetic, name: "divide", accepts: on(2, isSigned), options: "overflow:ERROR on_division_by_zero:ERROR"}},
 	"fraction": {{file: arithmetic, name: "divide", accepts: on(2, isFloat), options: "on_division_by_zero:IEEE"}},
-	"modulo":   {{file: arithmetic, name: "modulus", accepts: on(2, isSigned), options: "division_type:TRUNCATE on_domain_error:ERROR"}},
+	"modulo": {
+		{file: arithmetic, name: "modulus", accepts: on(2, isSigned), options: "division_type:TRUNCATE overflow:ERROR on_domain_error:ERROR"},
+		{file: decimals, name: "modulus", accepts: on(2, isDecimal), options: "overflow:ERROR"},
+	},
+	exactDivide: {{file: decimals, name: "divide", accepts: on(2, isDecimal), options: "overflow:ERROR"}},
 	"ceil":     one(rounding, "ceil", on(1, isFloat)), "floor": one(rounding, "floor", on(1, isFloat)),
 
 	"like": one(texts, "like", on(2, isText)), "contains": one(texts, "contains", on(2, isText)),
@@ -180,14 +185,29 @@ var measureForms = map[string][]form{
 
 // ExportScalar spells a kernel's call.
 func ExportScalar(call *plan.Call) Export {
-	export := exportAs(scalarForms[call.Name], call.Name, call.Args, call.Result)
-	if export.URN == standardURN(decimals) {
-		export.Result = DecimalResult(call.Name, call.Args[0].Type(), call.Args[1].Type())
-		if export.Result.Scale != call.Result.Scale { // the standard would round
-			return Ours(call.Name, call.Args, call.Result)
-		}
+	name, args := call.Name, call.Args
+	if operation, found := decimalKernels[name]; found && !plan.IsTrue(args[len(args)-1]) {
+		name, args = operation, args[:2]
+	}
+	export := exportAs(scalarForms[name], name, args, call.Result)
+	if export.URN != standardURN(decimals) {
+		return export
+	}
+	// At another scale the derived type would round, or round twice. Then the call
+	// declares its own type, as those of Isthmus and DuckDB do.
+	if derived := DecimalResult(strings.TrimPrefix(call.Name, standard.Decimal("")), args[0].Type(), args[1].Type()); derived.Scale == call.Result.Scale {
+		export.Result = derived
 	}
 	return export
+}
+
+// exactDivide is not the kernel divide, which truncates.
+const exactDivide = "exact divide"
+
+// decimalKernels has the operation of each kernel that is told its result's type.
+var decimalKernels = map[string]string{
+	standard.Decimal("add"): "add", standard.Decimal("subtract"): "subtract", standard.Decimal("multiply"): "multiply",
+	standard.Decimal("divide"): exactDivide, standard.Decimal("modulo"): "modulo",
 }
 
 // ExportMeasure spells the call of an aggregate or window function.

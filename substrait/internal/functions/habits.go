@@ -28,6 +28,7 @@ var scalarHabits = map[Producer]table{
 		"concat": sql("concat", 1, many), "substring": sql("substring", 2, 3), "regexp_replace": sql("regexp_replace", 3, 4),
 		"least": sql("least", 1, many), "greatest": sql("greatest", 1, many), "strftime": sql("strftime", 2, 2),
 		"contains": sql("contains", 2, 2), "extract": takes(1, 1, duckDBExtract),
+		"modulus": takes(2, 2, duckDBModulus), "%": takes(2, 2, duckDBModulus),
 	},
 	DataFusion: dataFusionScalars(),
 	Ibis:       {"logb": logToBase(0, 1)},
@@ -40,6 +41,14 @@ var aggregateHabits = map[Producer]table{
 		"quantile": engine("quantile_disc", 2, 2),
 	},
 	DataFusion: dataFusionAggregates(),
+}
+
+// duckDBModulus is NULL for a divisor of zero, as in the releases that write plans.
+func duckDBModulus(c *Call) plan.Expr {
+	if divisor, ok := constantOf(c.Args[1]); c.all(isExact) && (!ok || divisor.Unscaled() == vector.Int128{}) {
+		c.Args[1] = c.nullIfZero(c.Args[1])
+	}
+	return modulus(c)
 }
 
 func duckDBExtract(c *Call) plan.Expr {

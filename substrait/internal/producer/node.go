@@ -7,9 +7,7 @@ import (
 
 	"flightd/internal/fault"
 	"flightd/internal/plan"
-	"flightd/internal/vector"
 	"flightd/substrait/internal/flightdpb"
-	"flightd/substrait/internal/functions"
 )
 
 // node writes a relation that has the node's columns, and perhaps others.
@@ -147,67 +145,4 @@ func joinExpression(n *plan.Join) plan.Expr {
 		test = plan.Not(plan.Predicate(plan.FuncNotDistinct, test, plan.False))
 	}
 	return plan.And(append(terms, test, n.AsOf)...)
-}
-
-func (w *writer) aggregate(n *plan.Aggregate) written {
-	input := w.node(n.Input)
-	s := w.scope(input.columns)
-	rel := &pb.AggregateRel{Common: direct(), Input: input.rel, Groupings: groupings(n)}
-	columns, measures := plan.Assigned(n.Keys), n.Measures
-	for _, key := range n.Keys {
-		rel.GroupingExpressions = append(rel.GroupingExpressions, s.expr(key.Expr))
-	}
-	if len(n.Keys)+len(measures) == 0 { // an aggregate must have a field
-		measures = []plan.Measure{{Name: "count", Column: plan.NewColumn("count", vector.Int64)}}
-	}
-	for i := range measures {
-		rel.Measures, columns = append(rel.Measures, s.measure(&measures[i])), append(columns, measures[i].Column)
-	}
-	result := written{&pb.Rel{RelType: &pb.Rel_Aggregate{Aggregate: rel}}, rel.Common, columns}
-	switch {
-	case len(n.Sets) > 1:
-		result.columns = append(columns, n.SetIndex)
-	case n.SetIndex != nil:
-		result = w.extend(result, []plan.Assignment{{Column: n.SetIndex, Expr: plan.Constant(vector.IntValue(vector.Int32, 0))}})
-	}
-	return w.emit(result, n.Outputs())
-}
-
-func groupings(n *plan.Aggregate) []*pb.AggregateRel_Grouping {
-	sets := n.Sets
-	if sets == nil && len(n.Keys) > 0 {
-		sets = [][]int{make([]int, len(n.Keys))}
-		for i := range n.Keys {
-			sets[0][i] = i
-		}
-	}
-	var all []*pb.AggregateRel_Grouping
-	for _, set := range sets {
-		grouping := &pb.AggregateRel_Grouping{}
-		for _, key := range set {
-			grouping.ExpressionReferences = append(grouping.ExpressionReferences, uint32(key))
-		}
-		all = append(all, grouping)
-	}
-	return all
-}
-
-func invocationOf(m *plan.Measure) pb.AggregateFunction_AggregationInvocation {
-	if m.Distinct {
-		return pb.AggregateFunction_AGGREGATION_INVOCATION_DISTINCT
-	}
-	return pb.AggregateFunction_AGGREGATION_INVOCATION_ALL
-}
-
-func (s *scope) measure(m *plan.Measure) *pb.AggregateRel_Measure {
-	export := functions.ExportMeasure(m)
-	measure := &pb.AggregateRel_Measure{Measure: &pb.AggregateFunction{
-		FunctionReference: s.declareFunction(export.URN, export.Name), Arguments: s.arguments(export), Options: export.Options,
-		OutputType: s.types.Type(export.Result), Phase: pb.AggregationPhase_AGGREGATION_PHASE_INITIAL_TO_RESULT,
-		Sorts: s.sorts(m.Order), Invocation: invocationOf(m),
-	}}
-	if m.Filter != nil {
-		measure.Filter = s.expr(m.Filter)
-	}
-	return measure
 }

@@ -69,11 +69,11 @@ func (t *transcoder) members(message protoreflect.MessageDescriptor, depth int) 
 	}
 	var seen []protoreflect.Descriptor
 	for t.in.More() {
-		key, err := t.in.Token()
+		key, err := t.key()
 		if err != nil {
 			return err
 		}
-		field, err := fieldNamed(message, fmt.Sprint(key))
+		field, err := fieldNamed(message, key)
 		if err != nil {
 			return err
 		}
@@ -98,6 +98,12 @@ func (t *transcoder) members(message protoreflect.MessageDescriptor, depth int) 
 	}
 	_, err := t.in.Token()
 	return err
+}
+
+func (t *transcoder) key() (string, error) {
+	token, err := t.in.Token()
+	key, _ := token.(string) // the decoder admits nothing else here
+	return key, err
 }
 
 func fieldNamed(message protoreflect.MessageDescriptor, name string) (protoreflect.FieldDescriptor, error) {
@@ -156,19 +162,22 @@ func (t *transcoder) value(field protoreflect.FieldDescriptor, first json.Token,
 	} else {
 		err = t.members(field.Message(), depth+1)
 	}
+	if err != nil {
+		return err
+	}
 	length := len(t.out) - start - lengthSize
 	for i := range lengthSize {
 		t.out[start+i] = byte(length>>(7*i)) | 0x80
 	}
 	t.out[start+lengthSize-1] &^= 0x80
-	return err
+	return nil
 }
 
 // packed reads an Any. Of a type that is not ours, only the name is kept.
 func (t *transcoder) packed(anyMessage protoreflect.MessageDescriptor) error {
 	members := map[string]json.RawMessage{}
 	for t.in.More() {
-		key, err := t.in.Token()
+		key, err := t.key()
 		if err != nil {
 			return err
 		}
@@ -176,7 +185,7 @@ func (t *transcoder) packed(anyMessage protoreflect.MessageDescriptor) error {
 		if err := t.in.Decode(&value); err != nil {
 			return err
 		}
-		members[fmt.Sprint(key)] = value
+		members[key] = value
 	}
 	if _, err := t.in.Token(); err != nil {
 		return err

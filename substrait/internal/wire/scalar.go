@@ -72,9 +72,20 @@ func appendNumber(out []byte, kind protoreflect.Kind, text string) ([]byte, bool
 		f, err := strconv.ParseFloat(text, bits)
 		return protowire.AppendFixed64(out, math.Float64bits(f)), err == nil
 	case protoreflect.Uint32Kind, protoreflect.Uint64Kind:
-		n, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, bits)
+		n, err := strconv.ParseUint(plainDigits(text), 10, bits)
 		return protowire.AppendVarint(out, n), err == nil
 	}
-	n, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, bits)
+	n, err := strconv.ParseInt(plainDigits(text), 10, bits)
 	return protowire.AppendVarint(out, uint64(n)), err == nil
+}
+
+// plainDigits respells an integer such as 5.0 or 1e3, if a double holds it exactly.
+func plainDigits(text string) string {
+	if !strings.ContainsAny(text, ".eE") {
+		return text
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(f) < 1<<53 {
+		return strconv.FormatFloat(f, 'f', -1, 64)
+	}
+	return text
 }

@@ -42,7 +42,10 @@ func Decode(data []byte) (*pb.Plan, error) {
 			return nil, err
 		}
 	}
-	return plan, unmarshal(data, plan)
+	if err := unmarshal(data, plan); err != nil {
+		return nil, err
+	}
+	return plan, nil
 }
 
 // isJSON tells the forms apart. A binary plan may start with a newline and a
