@@ -1,5 +1,6 @@
 """Standard functions and options that the specification's own cases leave out, against DuckDB or Python."""
 
+# ruff: noqa: E501 - a case is one line
 import datetime
 import decimal
 import random
@@ -18,6 +19,7 @@ add(127::i8, 1::i8) [overflow:SILENT] = -128::i8
 add(127::i8, 1::i8) = 128::i16
 multiply(('18446744073709551615')::u!u64, ('18446744073709551615')::u!u64) [overflow:SATURATE] = ('18446744073709551615')::u!u64
 divide(-7::i32, 2::i32) = -3::i32
+divide(-7::i32, 2::i32) = -3.5::fp64
 divide(1::i32, 0::i32) [on_domain_error:NULL] = null::i32?
 divide(1.0::fp64, 0.0::fp64) = inf::fp64
 divide(0.0::fp64, 0.0::fp64) [on_division_by_zero:LIMIT] = inf::fp64

@@ -371,7 +371,8 @@ CASES = {
             ),
         ),
         """select if(s is null, null, {'y': s.y}), a[1:1] || a[3:3],
-            map_from_entries([e for e in map_entries(m) if e.key = 'b']), [if(p is null, null, {'q': p.q}) for p in ps] from n""",
+            map_from_entries([e for e in map_entries(m) if e.key = 'b']),
+            [if(p is null, null, {'q': p.q}) for p in ps] from n""",
     ),
     "mask that unwraps": (
         select(N, 4, {"selection": {"maskedReference": masked(part(0, struct={"structItems": [{}]}), keep=False)}}),
@@ -526,6 +527,6 @@ def test_datafusion_habits(check):
 
 
 def test_duckdb_writes_its_own_functions(check):
-    calls = call("least", K, V), call("list_value", K), call("//", V, K)
+    calls = call("least", K, V), call("list_value", K), call("//", V, K), call("subtract", K)
     whole = plan(select(L, 2, *calls), version={"minorNumber": 78, "producer": "DuckDB"})
-    check(whole, "select least(k, v), [k], v // k from l")
+    check(whole, "select least(k, v), [k], v // k, -k from l")

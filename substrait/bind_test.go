@@ -21,9 +21,9 @@ func readOf(columnType string) string {
 }
 
 func TestBindRefusals(t *testing.T) {
-	literal := func(text string) string { return planOf(project(readTable, `{"literal": {`+text+`}}`)) }
+	literal := func(text string) string { return planOf(project(`{"literal": {` + text + `}}`)) }
 	add := func(rest string) string {
-		return planOf(project(readTable, strings.Replace(call(0, field(0), field(1)), `"arguments"`, rest+`, "arguments"`, 1)), "add")
+		return planOf(project(strings.Replace(call(0, field(0), field(1)), `"arguments"`, rest+`, "arguments"`, 1)), "add")
 	}
 	for _, test := range []struct {
 		plan    string
@@ -56,14 +56,14 @@ func TestBindRefusals(t *testing.T) {
 		{planOf(`{"window": {` + enhancement + `}}`), fault.Unsupported, "acme.Sample"},
 		{planOf(`{"expand": {` + enhancement + `}}`), fault.Unsupported, "acme.Sample"},
 
-		{planOf(project(readTable, field(2))), fault.Invalid, "no field 2 among 2 (at root > Project)"},
-		{planOf(project(readTable, call(1, field(0))), "abs"), fault.Invalid, "function anchor 1 is not declared"},
-		{planOf(project(readTable, call(0, field(0))), "sqrtt:i64"), fault.Unsupported, `function "sqrtt"; did you mean "sqrt"?`},
-		{planOf(project(readTable, call(0, field(0))), "add"), fault.Invalid, "add does not take 1 values"},
+		{planOf(project(field(2))), fault.Invalid, "no field 2 among 2 (at root > Project)"},
+		{planOf(project(call(1, field(0))), "abs"), fault.Invalid, "function anchor 1 is not declared"},
+		{planOf(project(call(0, field(0))), "sqrtt:i64"), fault.Unsupported, `function "sqrtt"; did you mean "sqrt"?`},
+		{planOf(project(call(0, field(0))), "add"), fault.Invalid, "add does not take 1 values"},
 		{add(`"options": [{"name": "overflow", "preference": ["EXPLODE"]}]`), fault.Unsupported, "option overflow = EXPLODE"},
 		{add(`"options": [{"name": "speed", "preference": ["HIGH"]}]`), fault.Unsupported, `option "speed" of add`},
 		{add(`"outputType": {"date": {}}`), fault.Invalid, "add gives BIGINT, but the plan declares DATE"},
-		{planOf(project(readTable, `{"selection": {"directReference": {"structField": {}}, "outerReference": {"stepsOut": 1}}}`)), fault.Invalid, "1 steps out"},
+		{planOf(project(`{"selection": {"directReference": {"structField": {}}, "outerReference": {"stepsOut": 1}}}`)), fault.Invalid, "1 steps out"},
 
 		{planOf(readOf(`{"precisionTimestamp": {"precision": 12}}`)), fault.Unsupported, "time precision 12"},
 		{planOf(readOf(`{"decimal": {"precision": 76}}`)), fault.Unsupported, "decimal<76,0>"},
@@ -93,7 +93,7 @@ func TestSmallPlansThatExpandAreRefused(t *testing.T) {
 		aliases += fmt.Sprintf(`, {"typeAliasAnchor": %d, "type": {"map": {"key": {"alias": {"typeAliasReference": %d}}, "value": {"alias": {"typeAliasReference": %[2]d}}}}}`, i+1, i)
 	}
 	for name, text := range map[string]string{
-		"between":    planOf(project(readTable, truth), "between"),
+		"between":    planOf(project(truth), "between"),
 		"tuples":     planOf(tuples),
 		"references": fmt.Sprintf(`{"relations": [%s, {"root": {"input": {"reference": {"subtreeOrdinal": %d}}}}]}`, relations, rounds),
 		"aliases":    fmt.Sprintf(`{"typeAliases": [%s], "relations": [{"rel": %s}]}`, aliases, readOf(`{"alias": {"typeAliasReference": 50}}`)),
@@ -108,7 +108,7 @@ func TestSmallPlansThatExpandAreRefused(t *testing.T) {
 func TestLongChainsBind(t *testing.T) {
 	const links = 2900
 	chain := strings.Repeat(`{"scalarFunction": {"arguments": [{"value": `, links) + field(0) + strings.Repeat(`}, {"value": `+field(1)+`}]}}`, links)
-	query, err := bind(t, []byte(planOf(project(readTable, chain), "add")))
+	query, err := bind(t, []byte(planOf(project(chain), "add")))
 	if err != nil || len(query.Columns) != 3 {
 		t.Fatalf("%.200v", err)
 	}
@@ -140,5 +140,35 @@ func TestBindLeavesThePlanAlone(t *testing.T) {
 		if err != nil || !proto.Equal(before, decoded) {
 			t.Errorf("%s was changed, or failed: %v", name, err)
 		}
+	}
+}
+
+// Work that grows faster than these plans would pass MaxWork.
+func TestWidePlansBindAndAreWritten(t *testing.T) {
+	const width = 10_000
+	list := func(item func(i int) string) string {
+		items := make([]string, width)
+		for i := range items {
+			items[i] = item(i)
+		}
+		return strings.Join(items, ",")
+	}
+	wide := fmt.Sprintf(`{"read": {"namedTable": {"names": ["t"]}, "baseSchema": {"names": [%s], "struct": {"types": [%s]}}}}`,
+		list(func(i int) string { return fmt.Sprintf(`"c%d"`, i) }), list(func(int) string { return i64 }))
+	numbers := list(func(i int) string { return fmt.Sprintf(`{"literal": {"i64": %d}}`, i) })
+	for name, rel := range map[string]string{
+		"columns":  `{"project": {"input": ` + wide + `, "expressions": [` + list(func(i int) string { return call(0, field(i)) }) + `]}}`,
+		"items":    project(`{"singularOrList": {"value": ` + field(0) + `, "options": [` + numbers + `]}}`),
+		"branches": `{"set": {"op": "SET_OP_UNION_ALL", "inputs": [` + list(func(int) string { return readTable }) + `]}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			query, err := bind(t, []byte(planOf(rel, "abs")))
+			if err == nil {
+				_, err = substrait.Write(query)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
 	}
 }

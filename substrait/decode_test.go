@@ -60,7 +60,7 @@ func TestJSONScalarsAgreeWithProtojson(t *testing.T) {
 		`"null": {"i8": {"nullability": 1}}`, `"null": {"i8": {"nullability": "NULLABILITY_REQUIRED"}}, "nullable": null`,
 		`"type_variation_reference": 4294967295`, `"typeVariationReference": -1`, `"list": {"values": [{"i8": 1}, {"i8": 2}]}`, `"list": []`,
 	} {
-		text := []byte(planOf(project(readTable, `{"literal": {`+literal+`}}`)))
+		text := []byte(planOf(project(`{"literal": {` + literal + `}}`)))
 		want := &substraitpb.Plan{}
 		wantErr := protojson.Unmarshal(text, want)
 		got, err := substrait.Decode(text)

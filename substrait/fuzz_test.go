@@ -75,7 +75,7 @@ func seedPlans(t testing.TB) (seeds [][]byte) {
 }
 
 func FuzzPlan(f *testing.F) {
-	f.Add([]byte(planOf(project(readTable, call(0, field(0), field(1))), "add")))
+	f.Add([]byte(planOf(project(call(0, field(0), field(1))), "add")))
 	for _, seed := range seedPlans(f) {
 		f.Add(seed)
 	}

@@ -34,8 +34,9 @@ func call(anchor int, args ...string) string {
 	return fmt.Sprintf(`{"scalarFunction": {"functionReference": %d, "arguments": [{"value": %s}]}}`, anchor, strings.Join(args, `}, {"value": `))
 }
 
-func project(input string, expressions ...string) string {
-	return fmt.Sprintf(`{"project": {"input": %s, "expressions": [%s]}}`, input, strings.Join(expressions, ","))
+// project adds expressions to readTable.
+func project(expressions ...string) string {
+	return fmt.Sprintf(`{"project": {"input": %s, "expressions": [%s]}}`, readTable, strings.Join(expressions, ","))
 }
 
 // bind takes the tables from the plan itself.

@@ -59,7 +59,8 @@ type binder struct {
 	workTables map[uint32]workTable
 	// stored leads from a cast that base_schema asks for to the value under it.
 	stored map[plan.Expr]plan.Expr
-	sizes  map[plan.Expr]int
+	// sizes has the parts of each call, and the work that each subquery took.
+	sizes map[plan.Expr]int
 	// unique says that some expression must not be evaluated twice.
 	unique bool
 	work   int

@@ -102,7 +102,7 @@ func (b *binder) size(e plan.Expr) int {
 	case *plan.Lambda:
 		return 1 + b.size(e.Body)
 	case *plan.Subquery:
-		return b.sizes[e]
+		return 1 + b.size(e.Value)
 	case *plan.Call:
 		size, known := b.sizes[e]
 		if !known {
@@ -134,7 +134,10 @@ func (b *binder) finish(e plan.Expr) (plan.Expr, error) {
 		}
 		subquery, ok := part.(*plan.Subquery)
 		switch {
+		case err != nil:
+			return part
 		case ok && again:
+			err = b.spend(b.sizes[subquery])
 			return copySubquery(subquery)
 		case ok && subquery.Value != nil:
 			subquery.Value = unshare(subquery.Value)

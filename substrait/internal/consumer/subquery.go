@@ -18,8 +18,7 @@ func (s *scope) subquery(e *pb.Expression_Subquery) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.unique, s.sizes[subquery] = true, 1+s.work-before+s.size(subquery.Value)
-	s.work = before // it is paid for with the expression around it
+	s.unique, s.sizes[subquery] = true, s.work-before
 	if negated {
 		return plan.Not(subquery), nil
 	}

@@ -106,9 +106,6 @@ func (c *Call) decimalOperation(name string) plan.Expr {
 	a, b := c.asDecimal(c.Args[0]), c.asDecimal(c.Args[1])
 	result := c.result(vector.KindDecimal, DecimalResult(name, a.Type(), b.Type()))
 	overflow := c.option("overflow", raise, saturate, silent)
-	if name == "divide" && c.declaresFloat() {
-		return c.SQL("/", a, b)
-	}
 	if name != "divide" && overflow == raise {
 		var attempt Composer
 		plain, isCall := attempt.Kernel(name, a, b).(*plan.Call)
@@ -128,7 +125,7 @@ func (c *Call) nullIfZero(divisor plan.Expr) plan.Expr {
 }
 
 func divide(c *Call) plan.Expr {
-	if !c.all(isExact) {
+	if !c.all(isExact) || c.declaresFloat() {
 		return divideFloats(c)
 	}
 	// Exact numbers have no NaN, and no domain error but division by zero.
@@ -144,6 +141,9 @@ func divide(c *Call) plan.Expr {
 
 func divideFloats(c *Call) plan.Expr {
 	c.nearestFloat()
+	if c.all(isExact) {
+		c.Args = c.floats()
+	}
 	dividend, divisor, name := c.Args[0], c.Args[1], "/"
 	switch c.option("on_division_by_zero", "IEEE", "LIMIT", "NULL", raise) {
 	case "NULL":

@@ -123,7 +123,7 @@ var scalarForms = map[string][]form{
 		{file: decimals, name: "modulus", accepts: on(2, isDecimal), options: "overflow:ERROR"},
 	},
 	exactDivide: {{file: decimals, name: "divide", accepts: on(2, isDecimal), options: "overflow:ERROR"}},
-	"ceil":     one(rounding, "ceil", on(1, isFloat)), "floor": one(rounding, "floor", on(1, isFloat)),
+	"ceil":      one(rounding, "ceil", on(1, isFloat)), "floor": one(rounding, "floor", on(1, isFloat)),
 
 	"like": one(texts, "like", on(2, isText)), "contains": one(texts, "contains", on(2, isText)),
 	"starts_with": one(texts, "starts_with", on(2, isText)), "ends_with": one(texts, "ends_with", on(2, isText)),

@@ -29,6 +29,7 @@ var scalarHabits = map[Producer]table{
 		"least": sql("least", 1, many), "greatest": sql("greatest", 1, many), "strftime": sql("strftime", 2, 2),
 		"contains": sql("contains", 2, 2), "extract": takes(1, 1, duckDBExtract),
 		"modulus": takes(2, 2, duckDBModulus), "%": takes(2, 2, duckDBModulus),
+		"add": alsoUnary("add"), "subtract": alsoUnary("subtract"),
 	},
 	DataFusion: dataFusionScalars(),
 	Ibis:       {"logb": logToBase(0, 1)},
@@ -41,6 +42,16 @@ var aggregateHabits = map[Producer]table{
 		"quantile": engine("quantile_disc", 2, 2),
 	},
 	DataFusion: dataFusionAggregates(),
+}
+
+// alsoUnary defines an operator that is a sign when it has one value.
+func alsoUnary(name string) definition {
+	return takes(1, 2, func(c *Call) plan.Expr {
+		if len(c.Args) == 1 {
+			return c.SQL(name, c.Args[0])
+		}
+		return operator(name).build(c)
+	})
 }
 
 // duckDBModulus is NULL for a divisor of zero, as in the releases that write plans.

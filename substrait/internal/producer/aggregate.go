@@ -27,7 +27,7 @@ func (w *writer) aggregate(n *plan.Aggregate) written {
 	result := written{&pb.Rel{RelType: &pb.Rel_Aggregate{Aggregate: rel}}, rel.Common, columns}
 	switch {
 	case len(n.Sets) > 1:
-		result.columns = append(columns, n.SetIndex)
+		result.columns = append(result.columns, n.SetIndex)
 	case n.SetIndex != nil:
 		computed = append(computed, plan.Assignment{Column: n.SetIndex, Expr: plan.Constant(vector.IntValue(vector.Int32, 0))})
 	}
