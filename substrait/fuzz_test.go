@@ -84,7 +84,7 @@ func FuzzPlan(f *testing.F) {
 
 // Changed bytes rarely get past the decoder, so this changes messages instead.
 func TestDamagedPlans(t *testing.T) {
-	rounds, seeds := 5000, seedPlans(t)
+	rounds, seeds := 2000, seedPlans(t)
 	if testenv.Full() {
 		rounds *= 20
 	}

@@ -47,6 +47,10 @@ scalar_functions:
     description: "(ANY, ANY, ANY...)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "array_to_string"
+    description: "(LIST, VARCHAR)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "ascii"
     description: "(VARCHAR)"
     impls:
@@ -260,7 +264,7 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "decode"
-    description: "(BLOB)"
+    description: "(BLOB) (BLOB, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "degrees"
@@ -591,6 +595,10 @@ scalar_functions:
     description: "(ANY, BIGINT) (ANY, VARCHAR) (ANY, VARCHAR[])"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_insert"
+    description: "(ANY, ANY, ANY)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_keys"
     description: "(ANY) (ANY, BIGINT) (ANY, VARCHAR) (ANY, VARCHAR[])"
     impls:
@@ -605,6 +613,18 @@ scalar_functions:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_pretty"
     description: "(ANY)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_remove"
+    description: "(ANY, ANY)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_replace"
+    description: "(ANY, ANY, ANY)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_set"
+    description: "(ANY, ANY, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_strip_nulls"
@@ -681,6 +701,10 @@ scalar_functions:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "like_escape"
     description: "(VARCHAR, VARCHAR, VARCHAR)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "list_aggregate"
+    description: "(LIST, VARCHAR, ANY...)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "list_concat"
@@ -924,7 +948,7 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "nextafter"
-    description: "(DOUBLE, DOUBLE)"
+    description: "(DOUBLE, DOUBLE) (FLOAT, FLOAT)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "nfc_normalize"
@@ -964,19 +988,19 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "parse_dirname"
-    description: "(VARCHAR)"
+    description: "(VARCHAR) (VARCHAR, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "parse_dirpath"
-    description: "(VARCHAR)"
+    description: "(VARCHAR) (VARCHAR, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "parse_filename"
-    description: "(VARCHAR) (VARCHAR, BOOLEAN)"
+    description: "(VARCHAR) (VARCHAR, BOOLEAN) (VARCHAR, BOOLEAN, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "parse_path"
-    description: "(VARCHAR)"
+    description: "(VARCHAR) (VARCHAR, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "pattern_count"
