@@ -64,8 +64,6 @@ func (g *gauge) advance(previous string, t token.Token, next string) {
 	if t.Kind != token.Operator || strings.ContainsAny(current, "()[]{},") {
 		g.operators = 0
 	}
-	// After these a keyword may be a name, and so closes nothing.
-	isName := previous == "." || previous == "$" || previous == "as"
 	switch {
 	case current == "(" || current == "[" || current == "{" || current == "case":
 		g.levels = append(g.levels, level{isCase: current == "case"})
@@ -73,14 +71,14 @@ func (g *gauge) advance(previous string, t token.Token, next string) {
 	case current == ")" || current == "]" || current == "}":
 		for g.pop().isCase {
 		}
-	case current == "end" && top.isCase && !isName:
+	case current == "end" && top.isCase && !isName(previous):
 		g.pop()
-	case current == "select" && !isName:
+	case current == "select" && !isName(previous):
 		g.depth, top.joins = g.depth-top.joins, 0
 	case current == "join":
 		top.joins++
 		g.depth++
-	case (current == "on" || current == "using" && next == "(") && top.joins > 0 && !isName:
+	case (current == "on" || current == "using" && next == "(") && top.joins > 0 && !isName(previous):
 		top.joins--
 		g.depth--
 	case recurses(previous, current, next):
@@ -88,6 +86,9 @@ func (g *gauge) advance(previous string, t token.Token, next string) {
 		g.depth++
 	}
 }
+
+// isName reports whether a keyword after a word may be a name, and so close nothing.
+func isName(previous string) bool { return previous == "." || previous == "$" || previous == "as" }
 
 func (g *gauge) pop() level {
 	if len(g.levels) == 1 {

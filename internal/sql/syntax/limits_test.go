@@ -76,10 +76,27 @@ func TestLongFlatTextIsAccepted(t *testing.T) {
 	}
 }
 
+func TestLargeGroupingIsAccepted(t *testing.T) {
+	for _, text := range []string{
+		"from t group by a" + strings.Repeat(", t.a", 300) + " order by a" + strings.Repeat(", a", 3000),
+		"from t group by b, case when a in (1" + strings.Repeat(", 2", 10_000) + ") then 1 end",
+		strings.Repeat("from t group by a, b union ", 1000) + "from t",
+	} {
+		if _, err := Parse(text); err != nil {
+			t.Errorf("%.40s: %v", text, err)
+		}
+	}
+}
+
 func TestSizeLimits(t *testing.T) {
 	for want, text := range map[string]string{
-		"bytes":  "select '" + strings.Repeat("x", MaxBytes) + "'",
-		"tokens": "select 1" + strings.Repeat(",1", MaxTokens/2),
+		"bytes":    "select '" + strings.Repeat("x", MaxBytes) + "'",
+		"GROUP BY": "from t group by a" + strings.Repeat(", a", 2000),
+		"keys":     "from t group by rollup (a" + strings.Repeat(", a", 2000) + ")",
+		"times":    "from t group by " + nest([4]string{"", "case ", "a", " when 1 then 2 when 2 then 1 end"}, 60),
+		"too long": "from t group by " + nest([4]string{"", "[a ~ any(", "b", ")]"}, 60),
+		"PIVOT":    "pivot t on " + nest([4]string{"", "case ", "1", " when 1 then 2 when 2 then 1 end"}, 60),
+		"tokens":   "select 1" + strings.Repeat(",1", MaxTokens/2),
 	} {
 		if _, err := Parse(text); fault.KindOf(err) != fault.Exhausted || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want the limit of %s", err, want)

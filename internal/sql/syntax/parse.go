@@ -30,6 +30,9 @@ func Parse(text string) (_ ast.Stmt, err error) {
 	if err := checkNesting(text, tokens); err != nil {
 		return nil, err
 	}
+	if err := checkGrouping(text, tokens); err != nil {
+		return nil, err
+	}
 	if rest, count, lists := liftInLists(text, tokens); len(lists) > 0 {
 		if tree, err := parse(rest, count); err == nil && lists.restore(tree) {
 			return tree, nil
