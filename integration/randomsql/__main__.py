@@ -1,10 +1,10 @@
-"""Prints each finding of a long search, then how the queries fared."""
+"""Prints each finding of a long search, and how the queries have fared so far."""
 
 import argparse
 import sys
 from collections import Counter
 
-from randomsql.search import search
+from randomsql.search import QUERIES_PER_LAKE, search
 
 
 def main() -> int:
@@ -14,12 +14,15 @@ def main() -> int:
     parser.add_argument("--most", type=int, default=50, help="stop after so many findings")
     options = parser.parse_args()
     tally: Counter[str] = Counter()
-    for finding in search(range(options.first, options.first + options.count), tally):
-        print(finding, flush=True)
-        tally["findings"] += 1
-        if tally["findings"] >= options.most:
-            break
-    print(dict(tally))
+    end = options.first + options.count
+    for first in range(options.first, end, QUERIES_PER_LAKE):
+        seeds = range(first, min(first + QUERIES_PER_LAKE, end))
+        for finding in search(seeds, tally):
+            print(finding, flush=True)
+            tally["findings"] += 1
+            if tally["findings"] >= options.most:
+                return 1
+        print(f"before seed {seeds.stop}: {dict(tally)}", flush=True)
     return 1 if tally["findings"] else 0
 
 

@@ -94,7 +94,8 @@ FORMS = {
         concat(<text>, <int>) ; concat_ws('-', <text>, <text>) ; upper(<text>) ; lower(<text>) ; trim(<text>, 'a')
         substr(<text>, <pos>, <small>) ; left(<text>, <pos>) ; right(<text>, <pos>) ; replace(<text>, 'a', <text>)
         reverse(<text>) ; lpad(<text>, <small>, '*') ; split_part(<text>, ' ', <pos>) ; <int>::VARCHAR ; <date>::VARCHAR
-        <ts>::VARCHAR ; <bool>::VARCHAR ; <ints>::VARCHAR ; <tags>::VARCHAR ; <item>::VARCHAR ; strftime(<ts>, '%Y/%m %H')
+        <ts>::VARCHAR ; <bool>::VARCHAR ; <ints>::VARCHAR ; <tags>::VARCHAR ; <item>::VARCHAR
+        strftime(<ts>, '%Y/%m %H')
         regexp_replace(<text>, <regex>, 'x') ; regexp_extract(<text>, <regex>) ; array_to_string(<texts>, ',')
         (to_json(<tags>) ->> <key>) ; to_json(<item>)::VARCHAR ; hex(<text>) ; dayname(<date>)
     """),

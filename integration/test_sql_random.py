@@ -1,0 +1,22 @@
+"""A short run of the random query search. `python -m randomsql` runs a long one."""
+
+from collections import Counter
+
+from harness import FULL
+from randomsql.piece import Piece, optional, seq, shrink
+from randomsql.search import search
+
+
+def test_random_queries_agree_with_duckdb():
+    count, tally = 10_000 if FULL else 300, Counter()
+    findings = [str(finding) for finding in search(range(count), tally)]
+    assert not findings, "\n".join(findings)
+    assert tally["with rows"] > count // 3
+    assert tally["refused by DuckDB"] < count // 10
+
+
+def test_shrinking_keeps_only_what_fails():
+    query = seq(
+        "select ", Piece(["f(", Piece(["bad(x)"], ["1"]), ")"], ["1"]), optional(" where a"), optional(" limit 1")
+    )
+    assert shrink(query, lambda sql: "bad" in sql and "limit" in sql) == "select f(bad(x)) limit 1"
