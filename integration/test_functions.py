@@ -36,7 +36,8 @@ VALUES = {
     "DECIMAL(30,10)": [*FRACTIONS, "0.0000000005", "12345678901234567890.0123456789"],
     "VARCHAR": [
         "", " ", "a", "b", "ab", "abcabc", "Hello, wörld", " a long string, with spaces ", "ÄßΩ", "%b_", "a/b/c.txt",
-        "12", "-1.5", "1e2", "ff", "true", "2020-02-29", "2020-02-29 10:11:12.5", "10:11", "3 days", "[1, 2]", '{"a": 1}',
+        "12", "-1.5", "1e2", "ff", "true", "2020-02-29", "2020-02-29 10:11:12.5", "10:11",
+        "3 days", "[1, 2]", '{"a": 1}',
     ],
     "BLOB": ["", "a", r"\x00\xFF", "a longer blob than twelve"],
     "DATE": [*(moment[:10] for moment in MOMENTS), "infinity"],
@@ -55,7 +56,9 @@ OWN_ANSWERS = {
     "hash", "list_distinct", "array_distinct", "list_intersect", "array_intersect", "typeof", "make_timestamptz",
 }  # fmt: skip
 SIZED_BY_ARGUMENT = {"range", "generate_series", "repeat", "lpad", "rpad", "list_resize", "array_resize"}
-NEED_CONSTANTS = re.compile(r"regexp_|str.*_regex|str[fp]time|try_strptime|date_?(part|trunc|diff|sub)|printf|format$|parse_")
+NEED_CONSTANTS = re.compile(
+    r"regexp_|str.*_regex|str[fp]time|try_strptime|date_?(part|trunc|diff|sub)|printf|format$|parse_"
+)
 
 
 def column(kind, position):
@@ -116,7 +119,8 @@ def shared_signatures(oracle):
         if kinds and all(kind in VALUES for kind in kinds):
             arguments = ", ".join(column(kind, i % 3) for i, kind in enumerate(kinds))
             cases[f"{name}({', '.join(kinds)})"] = f'"{name}"({arguments})'
-    return cases
+    # DuckDB leaves a float as it is when told to drop billions of digits.
+    return {name: sql for name, sql in cases.items() if not re.match(r"trunc\((FLOAT|DOUBLE), ", name)}
 
 
 def test_signatures(engines):

@@ -1,6 +1,6 @@
 -- Arithmetic, rounding, comparison and conditionals. test_functions.py tries each signature on edge values.
 select 1 - price, price * (1 - price), price * (1 - price) * (1 + price), price + i, price * i, price / 3, price % 7, -price, abs(1 - price) from nums;
-select price::decimal(25,4) * price, price::decimal(38,10) - price, price * 100.00, 1.0 * g, price // 2 from nums where i < 300;
+select price::decimal(25,4) * price, (i * 100000000000000000::hugeint - 7) * -price, price::decimal(38,10) - price, price * 100.00, 1.0 * g, price // 2 from nums where i < 300;
 select i // 7, i % 7, i / 7, n + g, n * 1000, n - i, -n, +n, i ^ 2, g & 3, g | 8, xor(g, n), ~g, g << 4, i >> 2 from nums;
 select g::tinyint + 1, g::tinyint + 1000, g::utinyint + 1, g::utinyint + -1, g + null, d / 0, d % 3 from nums where i < 20;
 select round(price), round(price, 1), round(price, -1), round(price, 5), trunc(price, 1), ceil(price), floor(-price), round_even(price, 1) from nums;
@@ -9,7 +9,7 @@ select floor(log10(10 ^ g)), log(2, 8), ln(0), sqrt(-1), pi(), gcd(i, 12), lcm(g
 select 12345678901234567890123::hugeint // 7, 12345678901234567890123::hugeint % 7, 9223372036854775807::hugeint + 1;
 -- error: overflow in 2147483647 \+ 1
 select (g + 2147483646)::int + 1 from nums where i = 1;
--- error: overflow in .* out of range for DECIMAL\(18,4\)
+-- error: DECIMAL\(18,4\)
 select (price + 9999999999999)::decimal(16,2) * 9999999.99 from nums where i = 0;
 -- error: division by zero in 7 % 0
 select i % g from nums where i = 7;

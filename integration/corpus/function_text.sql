@@ -17,7 +17,7 @@ select a.x, b.x, regexp_matches(a.x, b.x) from phrases a, phrases b;
 -- error: missing closing
 select regexp_matches(x, '(') from phrases;
 
-select x || '!', x || 1, concat(x, null, 2.5), concat_ws('-', x, null, 'z'), upper(x), lower(x), length(x), strlen(x), reverse(x), position('l' in x), trim(both 'ah' from x) from phrases;
+select x || '!', x || 1, concat(x, null, 2.5), concat_ws('-', x, null, 'z'), upper(x || '@AZ[`az{'), lower('@AZ[`az{' || x), length(x), strlen(x), reverse(x), position('l' in x), trim(both 'ah' from x) from phrases;
 select lpad(x, 8, 'éy'), rpad(x, 8, '.'), repeat(x, 3), repeat(x, -1), replace(x, 'l', 'LL'), translate(x, 'lö', 'L'), overlay(x placing 'XX' from 2 for 1), strip_accents(x) from phrases;
 select string_split(x, ','), string_split(x, ''), string_split(x, null), split_part(x, ',', 2), split_part(x, ',', -1), array_to_string(string_split(x, ' '), '+') from phrases;
 select md5(x), sha1(x), sha256(x), hex(x), decode(unhex(hex(x))), base64(encode(x)), decode(from_base64(base64(encode(x)))), url_decode(url_encode(x)) from phrases;

@@ -1,6 +1,8 @@
 package function_test
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -223,6 +225,21 @@ func agrees(g generator, evaluator *function.Evaluator, batch *vector.Batch, m m
 		}
 	}
 	return m.Type() != vector.Bool || slices.Equal(must(evaluator.Select(batch, rows)), passing)
+}
+
+func TestSlowKernelsNoticeCancellation(t *testing.T) {
+	column, asked := plan.NewColumn("c", vector.Text), 0
+	env := &function.Env{Canceled: func() error {
+		if asked++; asked > 1 {
+			return context.Canceled
+		}
+		return nil
+	}}
+	evaluator := must(function.Compile(bind("try", bind("levenshtein", column, text("b"))), []*plan.Column{column}, env))
+	words := vector.FromValues(vector.Text, slices.Repeat([]vector.Value{vector.TextValue("a")}, 100)...)
+	if _, err := evaluator.Eval(&vector.Batch{Columns: []*vector.Vector{words}, Len: words.Len}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a batch that was canceled midway gave the error %v", err)
+	}
 }
 
 func dictionaryBatch(dict *vector.Vector, codes ...uint32) *vector.Batch {

@@ -30,6 +30,7 @@ func captured(l *plan.Lambda) []*plan.Column {
 // lambda is a function argument. As a node it notes the values of the columns
 // that it captures; its kernel then calls apply.
 type lambda struct {
+	env      *Env
 	body     node
 	result   *vector.Type
 	params   int
@@ -45,7 +46,7 @@ type lambda struct {
 func (c *compiler) lambda(e *plan.Lambda) (_ node, err error) {
 	columns := captured(e)
 	l := &lambda{
-		result: e.Type(), params: len(e.Params), varied: c.usage(e).varied,
+		env: c.env, result: e.Type(), params: len(e.Params), varied: c.usage(e).varied,
 		captures: make([]node, len(columns)), values: make([]*vector.Vector, len(columns)), taken: make([]vector.Vector, len(columns)),
 	}
 	for i, column := range columns {
@@ -74,8 +75,8 @@ func (l *lambda) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err 
 }
 
 func (l *lambda) apply(params []*vector.Vector, owners []int32) (*vector.Vector, error) {
-	if len(owners) == 0 {
-		return vector.New(l.result, 0), nil
+	if err := l.env.Err(); err != nil || len(owners) == 0 {
+		return vector.New(l.result, 0), err
 	}
 	l.batch.Columns, l.batch.Len = append(l.batch.Columns[:0], params[:l.params]...), len(owners)
 	for i, value := range l.values {

@@ -111,7 +111,11 @@ func (op operator) wideDecimals(bounds kernel.Bounds) kernel.Func {
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		results := vector.Values[vector.Int128](out)
 		a, b := left.Int128s(args[0])[:len(results)], right.Int128s(args[1])[:len(results)]
-		for i := range results {
+		first := 0
+		if op == multiply && out.Type.Precision == vector.MaxPrecision {
+			first = smallProducts(a, b, results)
+		}
+		for i := first; i < len(results); i++ {
 			x, y, ok := a[i], b[i], true
 			switch {
 			case op == add:
@@ -129,6 +133,20 @@ func (op operator) wideDecimals(bounds kernel.Bounds) kernel.Func {
 		}
 		return nil
 	}
+}
+
+// smallProducts multiplies as long as the factors fit 64 bits, whose product
+// fits 38 digits. It returns how many rows that was.
+func smallProducts(a, b, results []vector.Int128) int {
+	a, b = a[:len(results)], b[:len(results)]
+	for i := range results {
+		x, y := int64(a[i].Lo), int64(b[i].Lo)
+		if (a[i].Hi^x>>63)|(b[i].Hi^y>>63) != 0 {
+			return i
+		}
+		results[i] = vector.Mul64(x, y)
+	}
+	return len(results)
 }
 
 func (op operator) wide(a, b vector.Int128) (vector.Int128, bool) {

@@ -17,6 +17,17 @@ type Env struct {
 	Now                   time.Time
 	Zone                  *time.Location
 	User, Catalog, Schema string
+	// Canceled, if set, is the Err of the running query's context. Kernels that
+	// can be slow ask it within a batch.
+	Canceled func() error
+}
+
+// Err returns an error once the query has been canceled. e may be nil.
+func (e *Env) Err() error {
+	if e == nil || e.Canceled == nil {
+		return nil
+	}
+	return e.Canceled()
 }
 
 // Location returns the session's time zone. e may be nil.

@@ -90,13 +90,20 @@ func (r *Row) Fits(count int64, size int) bool {
 // Holds fails the call unless so many elements are within MaxElements.
 func (r *Row) Holds(count int64) bool { return count <= MaxElements || r.Check(TooLarge(r.Call.Name)) }
 
+func (r *Row) moveTo(index int) {
+	const rowsPerCheck = 32
+	if r.Index, r.null = index, false; index&(rowsPerCheck-1) == 0 {
+		r.err = r.Env.Err()
+	}
+}
+
 // Each makes a kernel of a function that writes row r.Index of out.
 func Each(site *Site, f func(r *Row, out *vector.Vector)) Func {
 	r := &Row{Site: site}
 	return func(args []*vector.Vector, out *vector.Vector) error {
 		r.Args, r.err = args, nil
 		for i := range out.Len {
-			r.Index, r.null = i, false
+			r.moveTo(i)
 			if f(r, out); r.err != nil {
 				return r.err
 			}
@@ -140,8 +147,8 @@ func Appending(f func(r *Row, out *vector.Vector)) Prepare {
 			n := out.Len
 			out.Reset(out.Type, 0)
 			r.Args, r.err = args, nil
-			for r.Index = 0; r.Index < n && r.err == nil; r.Index++ {
-				r.null = false
+			for i := 0; i < n && r.err == nil; i++ {
+				r.moveTo(i)
 				if f(r, out); out.Children != nil && out.Children[0].Len > MaxElements {
 					return TooLarge(site.Call.Name)
 				}

@@ -168,10 +168,11 @@ func prepareList(site *kernel.Site) (kernel.Func, error) {
 		pile.Reset(out.Type.Element(), 0)
 		order = vector.Resized(order, out.Len*len(args))
 		for i, arg := range args {
+			step := kernel.Bit(arg.Form != vector.Constant) // a constant is copied once
 			for row := range out.Len {
-				order[row*len(args)+i] = int32(pile.Len + row)
+				order[row*len(args)+i] = int32(pile.Len + step*row)
 			}
-			pile.Append(arg, vector.Rows(out.Len))
+			pile.Append(arg, vector.Rows(max(1, step*out.Len)))
 		}
 		spans := vector.Values[vector.Span](out)
 		for row := range spans {

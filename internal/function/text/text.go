@@ -4,6 +4,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -85,6 +86,13 @@ func toUpper(r rune) rune {
 
 // appendCased flips the case of the ASCII letters from first on, and converts other characters.
 func appendCased(dst, s []byte, first byte, convert func(rune) rune) []byte {
+	const ones = highBits >> 7
+	// Adding these sets the high bit of a byte from the first letter on, and past the last.
+	fromFirst, pastLast := uint64(0x80-first)*ones, uint64(0x80-first-26)*ones
+	for ; len(s) >= 8 && binary.LittleEndian.Uint64(s)&highBits == 0; s = s[8:] {
+		word := binary.LittleEndian.Uint64(s)
+		dst = binary.LittleEndian.AppendUint64(dst, word^((word+fromFirst)&^(word+pastLast)&highBits)>>2)
+	}
 	start := len(dst)
 	dst = append(dst, s...)
 	for i, b := range dst[start:] {
