@@ -36,7 +36,7 @@ func (s *Snapshot) countRows() float64 {
 	return (rows + otherBytes*perByte) * max(s.state.Scale, 1)
 }
 
-// Estimate describes the values of a field.
+// Estimate describes the values of a field. It is for the engine alone.
 func (s *Snapshot) Estimate(field int) plan.Estimate {
 	if known, ok := s.estimates.Load(field); ok {
 		return known.(plan.Estimate)

@@ -55,7 +55,7 @@ func (s *Snapshot) askedFor(uris []string, at plan.TimeTravel) *Snapshot {
 // Version is the text from which Lake.Snapshot gives this snapshot again, in any process.
 func (s *Snapshot) Version() string { return s.state.Version }
 
-// Fields lists every column, hidden ones too.
+// Fields lists every column, hidden ones too. It is for the engine alone.
 func (s *Snapshot) Fields() []vector.Field { return s.fields }
 
 // Hidden reports whether a field stays out of SELECT *.

@@ -52,23 +52,28 @@ func (d *Disk) URI(path string) string { return filepath.Join(d.root, filepath.F
 // Remote is false.
 func (*Disk) Remote() bool { return false }
 
+// openFlags keep a named pipe from hanging us.
+const openFlags = syscall.O_RDONLY | syscall.O_NONBLOCK
+
 // open never leaves the root. It opens the root anew each time, so that the
 // folder may be replaced while we run.
 func (d *Disk) open(path string) (*os.File, error) {
+	if file := openBeneath(d.root, cmp.Or(path, ".")); file != nil {
+		return file, nil
+	}
 	root, err := os.OpenRoot(d.root)
 	if err != nil {
 		return nil, describe(d.root, err)
 	}
 	defer root.Close()
-	const flags = os.O_RDONLY | syscall.O_NONBLOCK // a named pipe must not hang us
-	file, err := root.OpenFile(cmp.Or(path, "."), flags, 0)
+	file, err := root.OpenFile(cmp.Or(path, "."), openFlags, 0)
 	if _, isSystem := errors.AsType[syscall.Errno](err); err != nil && !isSystem {
 		// os.Root refuses every absolute link, even one that stays inside.
 		target, inside := d.resolve(path)
 		if !inside {
 			return nil, fault.Errorf(fault.Denied, "%s leads outside %s", path, d.root)
 		}
-		file, err = root.OpenFile(target, flags, 0)
+		file, err = root.OpenFile(target, openFlags, 0)
 	}
 	return file, describe(d.URI(path), err)
 }
