@@ -174,43 +174,47 @@ func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable b
 func nameOfLoneTable(at store.Location) string {
 	uri := at.String()
 	if table.IsIcebergMetadata(uri) {
-		return path.Base(path.Dir(path.Dir(uri)))
+		return path.Base(path.Join(uri, iceberg.FolderOf(uri)))
 	}
 	name, _ := folder.TrimExtension(path.Base(uri))
 	return name
 }
 
-// add makes tables of a schema's folders and Parquet files. A file keeps its
-// extension only if its name is taken without.
+// add makes tables of a schema's folders and Parquet files. A name keeps its
+// Parquet extension only if it is taken without.
 func (s *search) add(ctx context.Context, schema string, entries []store.Entry) {
 	var ignored []folder.Ignored
 	for _, entry := range entries { // in order of path, so x comes before x.parquet
 		if folder.IsHidden(entry.Name()) {
 			continue
 		}
-		name := Name{schema, entry.Name()}
-		if !entry.IsFolder {
-			why, isKnown := s.Lake.judged[entry.Object]
-			if !isKnown {
-				var err error
-				if why, err = folder.WhyIgnored(ctx, entry); err != nil {
-					s.tolerate(err)
-					continue
-				} else if why != "" {
-					ignored = append(ignored, folder.Ignored{File: entry.Object, Why: why})
-				}
-			}
-			bare, isNamedParquet := folder.TrimExtension(entry.Name())
-			if s.judged[entry.Object] = why; why != "" && (!isNamedParquet || entry.Refused != "") {
-				continue
-			}
-			if _, isTaken := s.found[Name{schema, bare}]; !isTaken {
-				name.Table = bare
-			}
+		name, isNamedParquet := folder.TrimExtension(entry.Name())
+		// An empty x.parquet stays a table, so that a query of it says what is wrong.
+		if !entry.IsFolder && !s.isData(ctx, entry, &ignored) && (!isNamedParquet || entry.Refused != "") {
+			continue
 		}
-		s.found[name] = origin{at: entry.Location()}
+		if _, isTaken := s.found[Name{schema, name}]; isTaken {
+			name = entry.Name()
+		}
+		s.found[Name{schema, name}] = origin{at: entry.Location()}
 	}
 	folder.Report(s.env.Log, ignored)
+}
+
+// isData adds a file to ignored when it is first found to be none.
+func (s *search) isData(ctx context.Context, file store.Entry, ignored *[]folder.Ignored) bool {
+	why, isKnown := s.Lake.judged[file.Object]
+	if !isKnown {
+		var err error
+		if why, err = folder.WhyIgnored(ctx, file); err != nil {
+			s.tolerate(err)
+			return false
+		} else if why != "" {
+			*ignored = append(*ignored, folder.Ignored{File: file.Object, Why: why})
+		}
+	}
+	s.judged[file.Object] = why
+	return why == ""
 }
 
 // directoryAfter keeps what was cached of the tables that are still where they were.

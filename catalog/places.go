@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -68,18 +67,19 @@ func (l *Lake) placeTable(config TableConfig) (c configured, err error) {
 
 // allowTable allows the whole table that an Iceberg metadata file describes.
 func (l *Lake) allowTable(uri string) (store.Location, error) {
-	folder, file := path.Split(filepath.ToSlash(uri))
-	if !table.IsIcebergMetadata(file) {
+	if !table.IsIcebergMetadata(uri) {
 		return l.env.Places.Allow(uri)
 	}
-	top, err := l.env.Places.Allow(folder + "..")
+	if !strings.Contains(uri, ":/") {
+		absolute, err := filepath.Abs(uri)
+		if err != nil {
+			return store.Location{}, fault.Invalidf("%s: %w", uri, err)
+		}
+		uri = absolute
+	}
+	top, err := l.env.Places.Allow(uri + "/" + iceberg.FolderOf(uri))
 	if err != nil {
 		return top, err
-	}
-	if !strings.Contains(uri, "://") {
-		if uri, err = filepath.Abs(uri); err != nil {
-			return top, fault.Invalidf("%s: %w", uri, err)
-		}
 	}
 	return l.env.Places.Resolve(top, uri)
 }

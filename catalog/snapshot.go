@@ -34,7 +34,8 @@ func newSnapshot(t *cachedTable, state *table.State) *Snapshot {
 	for vector.FindField(state.Fields, name) >= 0 {
 		name = "_" + name
 	}
-	s := &Snapshot{table: t, state: state, estimates: &sync.Map{}, fields: append(slices.Clip(state.Fields), vector.Field{Name: name, Type: vector.Text})}
+	fields := append(slices.Clip(state.Fields), vector.Field{Name: name, Type: vector.Text})
+	s := &Snapshot{table: t, state: state, fields: fields, estimates: &sync.Map{}}
 	s.rows = sync.OnceValue(s.countRows)
 	return s
 }

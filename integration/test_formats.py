@@ -235,6 +235,14 @@ def test_iceberg_from_one_metadata_file(lake, serve, copy_of):
     assert_same(serve(packed).query(f"from {name}"), history(lake / "_expected", "iceberg_v2")[0].contents)
 
 
+def test_a_loose_metadata_file_allows_only_its_own_folder(serve, tmp_path, lake):
+    metadata = json.loads(max(lake.glob("iceberg_imported/metadata/*.metadata.json")).read_text())
+    metadata["snapshots"][-1]["manifest-list"] = str(tmp_path / "beside.avro")
+    (tmp_path / "t").mkdir()
+    (tmp_path / "t/loose.metadata.json").write_text(json.dumps(metadata))
+    assert "beside.avro lies outside the places" in failure(serve(tmp_path / "t/loose.metadata.json"), "from t")
+
+
 def test_iceberg_from_a_rest_catalog(lake, serve, tmp_path):
     tables = {
         ("a",): {"t/1": lake / "iceberg_v2", "u": lake / "iceberg_deletes"},

@@ -39,7 +39,7 @@ def damage(path):
 
 
 def test_files_folders_and_schemas_are_tables(serve, tmp_path):
-    for name in ["file.parquet", "both.parquet", "both/a.parquet", "deep/a/b/c.parquet", "sales.db/t.parquet"]:
+    for name in ["file.parquet", "both.parquet", "both/a.parquet", "deep.parquet/a/b/c.parquet", "sales.db/t.parquet"]:
         write(tmp_path / name, {"source": [name]})
     write(tmp_path / "20240101_athena_0001", {"source": ["athena"]})
     write(tmp_path / "_temporary/a.parquet", {"source": ["hidden"]})

@@ -9,6 +9,7 @@ package iceberg
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,9 +35,17 @@ type Loader struct {
 func New(env *table.Env, at store.Location, isFile bool) *Loader {
 	l := &Loader{env: env, root: at, metadata: (&metadataFiles{at: at, isFile: isFile}).current}
 	if isFile {
-		l.root = at.Join("..", "..")
+		l.root = at.Join(FolderOf(at.String()))
 	}
 	return l
+}
+
+// FolderOf returns the way from a metadata file to its table's folder.
+func FolderOf(metadataFile string) string {
+	if path.Base(path.Dir(metadataFile)) == "metadata" {
+		return "../.."
+	}
+	return ".."
 }
 
 // Size estimates the bytes that the loader remembers.
@@ -102,7 +111,8 @@ func (v *view) locate(uri string) (store.Location, error) {
 	if v.root.Store == nil {
 		return v.env.Places.Resolve(store.Location{}, uri)
 	}
-	if inner, ok := strings.CutPrefix(withoutScheme(uri), strings.TrimRight(withoutScheme(v.metadata.Location), "/")+"/"); ok && v.metadata.Location != "" {
+	recorded := strings.TrimRight(withoutScheme(v.metadata.Location), "/") + "/"
+	if inner, ok := strings.CutPrefix(withoutScheme(uri), recorded); ok && v.metadata.Location != "" {
 		uri = strings.TrimLeft(inner, "/")
 	}
 	return v.env.Places.Resolve(v.root, uri)
@@ -122,8 +132,8 @@ func withoutScheme(uri string) string {
 // manifestsOf returns a snapshot's manifests, the oldest first.
 func (v *view) manifestsOf(ctx context.Context, s *snapshot) ([]*manifestRef, error) {
 	var refs []*manifestRef
-	for _, path := range s.Manifests {
-		refs = append(refs, &manifestRef{Path: path})
+	for _, uri := range s.Manifests {
+		refs = append(refs, &manifestRef{Path: uri})
 	}
 	switch {
 	case s.KeyID != "":

@@ -41,12 +41,12 @@ func (s *schema) partitionOf(of *spec, tuple []any) (*table.Partition, error) {
 		var buckets int64
 		switch t := source.slot.Type; {
 		case field.Transform == "identity":
-			value := valueOf(tuple[i], t)
-			if value.Type == nil {
+			switch value := valueOf(tuple[i], t); {
+			case value.Type == nil:
 				return nil, fault.Corruptf("the value %v of partition %q is no %s", tuple[i], field.Name, t)
-			} else if source.Path == "" {
+			case source.Path == "":
 				p.Constants = append(p.Constants, table.Constant{Field: source.Field, Value: value})
-			} else {
+			default:
 				p.Ranges = append(p.Ranges, table.Range{Leaf: source.Leaf, Bounds: scan.Exactly(value)})
 			}
 		case hasParameter(field.Transform, "bucket", &buckets) && tuple[i] != nil:

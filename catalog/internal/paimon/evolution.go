@@ -45,13 +45,12 @@ func mapByID(wanted, stored []field) []reader.Mapping {
 
 func mappingOf(to, from field) (m reader.Mapping) {
 	switch {
-	case to.Type.IsNested() || from.Type.IsNested():
-		if to.Type.Kind == vector.KindStruct {
-			m.Children = mapByID(to.children, from.children)
-		} else if to.Type.Kind == from.Type.Kind {
-			for i := range to.children {
-				m.Children = append(m.Children, mappingOf(to.children[i], from.children[i]))
-			}
+	case to.Type.Kind != from.Type.Kind && (to.Type.IsNested() || from.Type.IsNested()): // the reader refuses it
+	case to.Type.Kind == vector.KindStruct:
+		m.Children = mapByID(to.children, from.children)
+	case to.Type.IsNested():
+		for i := range to.children {
+			m.Children = append(m.Children, mappingOf(to.children[i], from.children[i]))
 		}
 	case !isWidening(from, to):
 		m.Stored, m.Convert = from.Type, conversionOf(from, to)
