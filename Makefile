@@ -8,13 +8,13 @@ SCALE        ?= 1
 TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
 
 # The packages whose goroutines share state.
-CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./reader ./server/...
+CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/...
 
 export CGO_ENABLED := 0
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset race lint bench bench-peers bench-logs bench-tpch bench-transport
+.PHONY: build tools test test-full test-superset race lint bench bench-peers bench-logs bench-tpch bench-transport bench-files bench-s3
 
 build:
 	go build -o flightd ./cmd/flightd
@@ -70,7 +70,9 @@ lint: tools $(LINTER)
 	$(LINTER) run
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
-	MYPYPATH=integration/bench $(VENV)/mypy integration/bench/*.py
+	$(VENV)/mypy integration/bench/*.py
+	MYPYPATH=integration $(VENV)/mypy --explicit-package-bases --exclude integration/bench integration
+	$(VENV)/mypy clients/python/src clients/examples
 
 # Benchmarks. Run nothing else meanwhile. ARGS go to the script, as in ARGS="--only key_1".
 bench: build $(LAKES)/maps
@@ -88,6 +90,12 @@ bench-tpch: build $(LAKES)/tpch$(SCALE)
 
 bench-transport: build $(LAKES)/tpch1
 	$(BENCH)/transport.py $(LAKES)/tpch1 --flightd ./flightd
+
+bench-files: build tools
+	$(BENCH)/many_files.py --flightd ./flightd
+
+bench-s3: build tools $(LAKES)/maps
+	$(BENCH)/object_store.py $(LAKES)/maps --flightd ./flightd --weed $(TOOLS)/bin/weed --writers $(TOOLS)/writers/bin/python
 
 $(LAKES)/maps: | $(VENV)/installed
 	$(BENCH)/make_map_lake.py $@.partial && mv $@.partial $@

@@ -61,7 +61,7 @@ def command(statement: str | bytes) -> bytes:
 class Server:
     """Runs `PROGRAM serve LAKE --listen 127.0.0.1:0 FLAGS` for the length of a with block."""
 
-    def __init__(self, program: list[str], lake: Path, *flags: str) -> None:
+    def __init__(self, program: list[str], lake: Path | str, *flags: str) -> None:
         self.log = tempfile.NamedTemporaryFile("w+")  # noqa: SIM115 - lives as long as the server
         argv = [*program, "serve", str(lake), "--listen", "127.0.0.1:0", *flags]
         self.process = subprocess.Popen(argv, stdout=self.log, stderr=subprocess.STDOUT)

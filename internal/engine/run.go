@@ -42,9 +42,11 @@ func (s *Statement) execute(ctx context.Context, query *plan.Query, profile *exe
 	}
 	account := e.pool.NewAccount()
 	defer account.Close()
+	env := *s.env
+	env.Canceled = ctx.Err
 	rows, _ := strconv.Atoi(s.settings[batchRows]) // Setting has checked it
 	err = exec.Run(ctx, query, exec.Options{
-		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: s.env, Scan: scanTable, Profile: profile,
+		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: &env, Scan: scanTable, Profile: profile,
 		BatchRows:      rows,
 		PreserveOrder:  s.settings.isOn(preserveOrder),
 		RuntimeFilters: s.settings.isOn(runtimeFilters),

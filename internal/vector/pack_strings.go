@@ -114,20 +114,19 @@ func (c *packedColumn) appendUUIDs(v *Vector) error {
 }
 
 func (c *packedColumn) appendCodes(v *Vector, dictionary *packedDictionary) error {
-	var valid Bitmap
-	if v.Dict.Valid != nil {
-		c.bits = Resized(c.bits, Words(v.Len))
-		valid = c.bits
-		gatherBits(valid, v.Dict.Valid, Reinterpret[int32](v.Codes))
-	}
-	if err := c.appendValidity(valid, v.Len); err != nil {
-		return err
-	}
 	start, offsets, err := c.extendOffsets(v.Len)
 	if err != nil {
 		return err
 	}
-	end := dictionary.sumLengths(offsets, start, v.Codes)
+	c.bits = Resized(c.bits, Words(v.Len))
+	end := start
+	for word := range c.bits {
+		first := 64 * word
+		end, c.bits[word] = sumLengths(offsets[first:], end, v.Codes[first:min(first+64, v.Len)], dictionary.entries)
+	}
+	if err := c.appendValidity(c.bits, v.Len); err != nil {
+		return err
+	}
 	dst, err := c.extendStrings(start, end)
 	if err == nil && end > start {
 		dictionary.copyTo(dst, v.Codes)
@@ -139,18 +138,25 @@ func (c *packedColumn) appendCodes(v *Vector, dictionary *packedDictionary) erro
 // them, so that a row is copied without asking whether it is short or NULL.
 type packedDictionary struct {
 	id      uint64
-	rows    int // met so far; packing pays once they rival the entries
-	entries []Span
+	rows    int    // met so far; packing pays once they rival the entries
+	entries []Span // only a NULL has the offset 0
 	text    []byte
 }
 
-func (d *packedDictionary) sumLengths(offsets []int32, end int, codes []uint32) int {
-	offsets, entries := offsets[:len(codes)], d.entries
+// sumLengths writes the offsets of up to 64 rows, and returns the last one and
+// the rows' validity.
+//
+//go:noinline
+func sumLengths(offsets []int32, end int, codes []uint32, entries []Span) (int, uint64) {
+	offsets = offsets[:len(codes)]
+	var valid uint64
 	for row, code := range codes {
-		end += int(entries[code].Len)
+		entry := &entries[code]
+		end += int(entry.Len)
 		offsets[row] = int32(end)
+		valid = valid>>1 | uint64(-int64(entry.Offset))&(1<<63)
 	}
-	return end
+	return end, valid >> (uint(-len(codes)) & 63)
 }
 
 // copyTo needs a dst as long as sumLengths said, with slack behind it.
@@ -179,21 +185,21 @@ func (d *packedDictionary) pack(account *memory.Account, dict *Vector) {
 	}
 	var err error
 	if size <= largestPackedDictionary {
-		d.text, err = memory.Make[byte](account, size+slack)
+		d.text, err = memory.Make[byte](account, 1+size+slack)
 	}
 	if d.text == nil || err != nil {
 		d.rows = -1 << 62 // the general path needs no memory
 		return
 	}
 	d.entries = Resized(d.entries, dict.Len)
-	at := 0
+	clear(d.entries)
+	at := 1
 	for row := range views {
-		n := 0
 		if !dict.IsNull(row) {
-			n = copy(d.text[at:], views[row].Bytes(dict.Buffers))
+			n := copy(d.text[at:], views[row].Bytes(dict.Buffers))
+			d.entries[row] = Span{int32(at), int32(n)}
+			at += n
 		}
-		d.entries[row] = Span{int32(at), int32(n)}
-		at += n
 	}
 }
 

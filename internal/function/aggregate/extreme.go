@@ -49,9 +49,23 @@ func extremeStates(direction int) func(plan.Measure, *memory.Account) States {
 			return newExtreme[float32](t, account, direction)
 		case vector.LayoutFloat64:
 			return newExtreme[float64](t, account, direction)
+		case vector.LayoutInt128:
+			return newWideExtreme(t, account, direction)
 		}
 		return newChosen(m, account, choice{direction: direction, skipNull: true})
 	}
+}
+
+func newWideExtreme(t *vector.Type, account *memory.Account, direction int) States {
+	return newReduced(account, t,
+		func(v *vector.Vector, row int) vector.Int128 { return vector.Values[vector.Int128](v)[row] },
+		func(a, b vector.Int128) vector.Int128 {
+			if b.Cmp(a) == direction {
+				return b
+			}
+			return a
+		},
+		func(best vector.Int128, _ int64) (vector.Value, error) { return vector.DecimalValue(t, best), nil })
 }
 
 type extremeState[T vector.Number] struct {
