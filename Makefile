@@ -6,6 +6,7 @@ LINTER  := $(TOOLS)/bin/golangci-lint
 
 SCALE        ?= 1
 TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
+TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
 
 # The packages whose goroutines share state.
 CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/...
@@ -14,7 +15,8 @@ export CGO_ENABLED := 0
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset race lint bench bench-peers bench-logs bench-tpch bench-transport bench-files bench-s3
+.PHONY: build tools test test-full test-superset race lint
+.PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
 
 build:
 	go build -o flightd ./cmd/flightd
@@ -87,6 +89,9 @@ bench-logs: build $(LAKES)/logs
 
 bench-tpch: build $(LAKES)/tpch$(SCALE)
 	$(BENCH)/versus.py sql $(LAKES)/tpch$(SCALE) --queries $(TPCH_QUERIES) --flightd ./flightd $(ARGS)
+
+bench-tpch-variants: build $(LAKES)/tpch1 $(LAKES)/tpch10
+	$(BENCH)/tpch_variants.py $(LAKES)/tpch1 --queries $(TPCH_QUERIES) --plans $(TPCH_PLANS) --larger $(LAKES)/tpch10 --flightd ./flightd $(ARGS)
 
 bench-transport: build $(LAKES)/tpch1
 	$(BENCH)/transport.py $(LAKES)/tpch1 --flightd ./flightd
