@@ -99,10 +99,15 @@ def test_uploads_are_checked(corpus_server):
     handle = body[: 2 + body[1]]  # the first field, which has the same number in the command
     bind = flight.FlightDescriptor.for_command(field(1, TYPE_URL + b"CommandPreparedStatementQuery") + field(2, handle))
     upload(bind, pa.table({"p": ["fine"]}), compression="zstd")
+    _, view, text = pa.array(["x" * 1_000_000], pa.string_view()).buffers()
+    views = pa.py_buffer(view.to_pybytes()[:16] * 90_000)
+    repeated_view = pa.Array.from_buffers(pa.string_view(), 90_000, [None, views, text])
     for descriptor, table, message in [
         (flight.FlightDescriptor.for_path("t"), pa.table({"p": [1]}), "Flight SQL command"),
         (bind, pa.table({"p": pa.nulls(100_001)}), "too many parameters"),
         (bind, pa.table({"p": pa.ListArray.from_arrays([0, 3_000_000], pa.nulls(3_000_000))}), "too many parameters"),
+        (bind, pa.table({"p": pa.DictionaryArray.from_arrays([0] * 90_000, ["x" * 1_000_000])}), "too many parameters"),
+        (bind, pa.table({"p": repeated_view}), "too many"),
         (bind, pa.table({"p": ["x" * (80 << 20)]}), "inflate"),
     ]:
         with pytest.raises((pa.ArrowException, flight.FlightError), match=message):

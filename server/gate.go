@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
@@ -26,6 +27,7 @@ type gate struct {
 	profiles      map[string]profile
 	sessions      *sessions
 	log           *slog.Logger
+	refusals      *rate.Limiter // keeps strangers from flooding the log
 }
 
 // profile is what the configuration says of a user. The zero profile, for a
@@ -57,7 +59,10 @@ func newGate(config Config) (*gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &gate{authenticator: authenticator, profiles: map[string]profile{}, sessions: newSessions(config.IdleTimeout), log: config.Logger}
+	g := &gate{
+		authenticator: authenticator, profiles: map[string]profile{}, sessions: newSessions(config.IdleTimeout),
+		log: config.Logger, refusals: rate.NewLimiter(10, 100),
+	}
 	for name, user := range config.Users {
 		if name == "" || strings.Contains(name, ":") {
 			return nil, fmt.Errorf("user %q: a name cannot be empty or hold a colon", name)
@@ -89,18 +94,31 @@ func grantsOf(user User) func(schema, table string) bool {
 	}
 }
 
-func (g *gate) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
-	err = g.pass(ctx, info.FullMethod, func(ctx context.Context) (err error) {
-		reply, err = handler(ctx, request)
-		return err
-	})
-	return reply, err
+// guard puts the gate before each method of a service. Unary methods become
+// streams of one message, which is the same on the wire: gRPC reads a unary
+// request before any interceptor runs, and we read nothing large from a stranger.
+func (g *gate) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
+	service.Streams = slices.Clone(service.Streams)
+	for _, method := range service.Methods {
+		service.Streams = append(service.Streams, asStream(method))
+	}
+	service.Methods = nil
+	for i, method := range service.Streams {
+		service.Streams[i].Handler = func(implementation any, stream grpc.ServerStream) error {
+			return g.admit(method, implementation, stream)
+		}
+	}
+	return &service
 }
 
-func (g *gate) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return g.pass(stream.Context(), info.FullMethod, func(ctx context.Context) error {
-		return handler(service, admittedStream{stream, ctx})
-	})
+func asStream(method grpc.MethodDesc) grpc.StreamDesc {
+	return grpc.StreamDesc{StreamName: method.MethodName, Handler: func(implementation any, stream grpc.ServerStream) error {
+		reply, err := method.Handler(implementation, stream.Context(), stream.RecvMsg, nil)
+		if err != nil {
+			return err
+		}
+		return stream.SendMsg(reply)
+	}}
 }
 
 type admittedStream struct {
@@ -110,19 +128,22 @@ type admittedStream struct {
 
 func (s admittedStream) Context() context.Context { return s.ctx }
 
-func (g *gate) pass(ctx context.Context, method string, handle func(context.Context) error) (err error) {
-	defer func() { err = toStatus(ctx, g.log, method, err) }()
+func (g *gate) admit(method grpc.StreamDesc, implementation any, stream grpc.ServerStream) (err error) {
+	ctx := stream.Context()
+	defer func() { err = toStatus(ctx, g.log, method.StreamName, err) }()
 	defer fault.Recover(&err)
 	headers, _ := metadata.FromIncomingContext(ctx)
 	presented := credentialsOf(ctx, headers)
 	who, err := g.authenticator.Identify(ctx, presented)
 	if err != nil {
-		// Not even the user's name: people type passwords into that field.
-		g.log.Warn("login refused", "from", presented.Host, "reason", status.Convert(err).Message())
+		if g.refusals.Allow() {
+			// Not even the user's name: people type passwords into that field.
+			g.log.Warn("login refused", "from", presented.Host, "reason", status.Convert(err).Message())
+		}
 		return err
 	}
 	admitted := &caller{Identity: who, profile: g.profiles[who.Account], headers: headers, session: identifySession(ctx, who, headers)}
-	return handle(context.WithValue(ctx, callerKey{}, admitted))
+	return method.Handler(implementation, admittedStream{stream, context.WithValue(ctx, callerKey{}, admitted)})
 }
 
 func credentialsOf(ctx context.Context, headers metadata.MD) auth.Credentials {

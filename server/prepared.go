@@ -15,7 +15,7 @@ import (
 
 const (
 	preparedPerSession = 2048
-	preparedBytes      = 128 << 20
+	preparedBytes      = 64 << 20
 	// JDBC leaks a handle each time that a plain Statement runs. Statements with
 	// parameters are the ones that get reused, so they are counted apart.
 	withParameters = "parameters "

@@ -19,7 +19,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/flight"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
@@ -79,11 +79,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		grpc:         grpc.NewServer(grpcOptions(config.TLS, gate)...),
+		grpc:         grpc.NewServer(grpcOptions(config.TLS, gate.sessions)...),
 		engine:       lake,
 		loopbackOnly: !gate.authenticator.Required() && !config.Insecure,
 	}
-	flight.RegisterFlightServiceServer(s.grpc, newFlightService(service, gate.authenticator))
+	s.grpc.RegisterService(gate.guard(pb.FlightService_ServiceDesc), newFlightService(service, gate.authenticator))
 	return s, nil
 }
 
@@ -117,12 +117,10 @@ func (c *Config) authentication() auth.Config {
 	}
 }
 
-func grpcOptions(security *tls.Config, gate *gate) []grpc.ServerOption {
+func grpcOptions(security *tls.Config, sessions *sessions) []grpc.ServerOption {
 	options := []grpc.ServerOption{
 		grpc.ForceServerCodecV2(wire.Codec()),
-		grpc.UnaryInterceptor(gate.unary),
-		grpc.StreamInterceptor(gate.stream),
-		grpc.StatsHandler(gate.sessions),
+		grpc.StatsHandler(sessions),
 		grpc.MaxRecvMsgSize(maxRequest),
 		grpc.MaxHeaderListSize(maxHeaders),
 		grpc.MaxConcurrentStreams(maxStreams),

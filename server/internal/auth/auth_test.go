@@ -142,6 +142,13 @@ func TestLoginsLastWhileTheyAreUsed(t *testing.T) {
 	})
 }
 
+func TestAddingUsersEndsAnonymousLogins(t *testing.T) {
+	open := testConfig()
+	open.Accounts = nil
+	anonymous := must(must(New(open)).LogIn(identityOf(Anonymous)))
+	expect(t, must(New(testConfig())), "Bearer "+anonymous, "connect again")
+}
+
 func TestCertificatesNameUsers(t *testing.T) {
 	config := testConfig()
 	config.Certificates = true

@@ -42,7 +42,9 @@ func newLogins(config Config) (*logins, error) {
 // fingerprint changes with an account's credentials, which ends its logins.
 func (l *logins) fingerprint(name string) []byte {
 	account, exists := l.config.Accounts[name]
-	digest := sha256.Sum256(fmt.Appendf(nil, "%t %t %q %q", exists, l.config.JWT != nil, account.PasswordHash, account.Tokens))
+	// A login from before there were any users must end too.
+	open := len(l.config.Accounts) == 0
+	digest := sha256.Sum256(fmt.Append(nil, exists, open, l.config.JWT != nil, account))
 	return digest[:12]
 }
 

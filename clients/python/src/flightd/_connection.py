@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
 import pyarrow as pa
 from adbc_driver_flightsql import ConnectionOptions, DatabaseOptions, StatementOptions, dbapi
@@ -19,7 +19,7 @@ class Message(Protocol):
 
 
 Statement = str | bytes | Message
-Parameters = Sequence[object] | pa.RecordBatch | pa.Table | None
+Parameters: TypeAlias = Sequence[object] | pa.RecordBatch | pa.Table | None
 File = str | os.PathLike[str]
 
 # The server sends about 1 MiB at a time, but a single row is never split.

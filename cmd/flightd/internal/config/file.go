@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -34,13 +35,25 @@ func (c *Config) readFile(path string) error {
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := malformed.Position()
-		return fmt.Errorf("%s, line %d, column %d: %s", path, line, column, strings.TrimPrefix(malformed.Error(), "toml: "))
+		return fmt.Errorf("%s, line %d, column %d: %s", path, line, column, plainly(malformed))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	c.anchorPaths(filepath.Dir(path))
 	return nil
+}
+
+var wrongType = regexp.MustCompile(`cannot decode TOML ([a-z ]+) into .* of type (\S+)`)
+
+var typeNames = map[string]string{"int": "a number", "bool": "true or false", "string": "text in quotes", "[]string": `a list such as ["a", "b"]`}
+
+// plainly rewords the library's account of a value of the wrong type, which names Go's.
+func plainly(err error) string {
+	if match := wrongType.FindStringSubmatch(err.Error()); match != nil {
+		return fmt.Sprintf("this key takes %s, and was given a TOML %s", cmp.Or(typeNames[match[2]], "another type"), match[1])
+	}
+	return strings.TrimPrefix(err.Error(), "toml: ")
 }
 
 // unknownKey follows a key through Config to the part that it lacks, and

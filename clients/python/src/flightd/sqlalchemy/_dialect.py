@@ -24,7 +24,7 @@ class FlightdDialect(default.DefaultDialect):
     preparer = Preparer
     statement_compiler = StatementCompiler
     if LEGACY:
-        type_compiler = TypeCompiler  # type: ignore[assignment]
+        type_compiler = TypeCompiler
     else:
         type_compiler_cls = TypeCompiler
 
