@@ -64,7 +64,7 @@ func (s *Scanner) Offset() (int64, bool) {
 func (s *Scanner) date() (int64, bool) {
 	negative := s.Skip("-")
 	year, digits := s.Number(8)
-	if digits < 2 || len(*s) == 0 || !strings.Contains(`-/\ `, string((*s)[:1])) {
+	if digits < 2 || len(*s) == 0 || !strings.ContainsAny(string((*s)[:1]), `-/\ `) {
 		return 0, false
 	}
 	separator := string((*s)[:1])

@@ -40,7 +40,7 @@ const (
 )
 
 var spellings = [Parts]string{
-	Millennium: "millennium millennia millenniums millenium millenia milleniums mil mils", Century: "century centuries cent c",
+	Millennium: "millennium millennia millenniums mil mils", Century: "century centuries cent c",
 	Decade: "decade decades dec decs", Year: "year years yr yrs y", Quarter: "quarter quarters",
 	Month: "month months mon mons", Week: "week weeks w weekofyear", Day: "day days d dayofmonth",
 	Hour: "hour hours hr hrs h", Minute: "minute minutes min mins m", Second: "second seconds sec secs s",

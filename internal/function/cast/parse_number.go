@@ -61,12 +61,13 @@ func readDigits(whole, fraction string, keep int) (n vector.Int128, ok bool) {
 	count := len(whole) + len(fraction)
 	for i := 0; i < count || i < keep; i++ {
 		var digit byte
-		if i < len(whole) {
+		switch {
+		case i < len(whole):
 			digit = whole[i] - '0'
-		} else if i < count {
+		case i < count:
 			digit = fraction[i-len(whole)] - '0'
-		} else if n == (vector.Int128{}) {
-			break
+		case n == vector.Int128{}:
+			return n, count > 0
 		}
 		switch {
 		case digit > 9 || i < keep && !n.Fits(vector.MaxPrecision-1):

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
 
 	"flightd/internal/function/cast"
@@ -138,7 +139,7 @@ func floats[T vector.Float](o outcomes, a, b []T, results []byte) {
 	for i := range results {
 		x, y := a[i], b[i]
 		order := kernel.Bit(x > y) - kernel.Bit(x < y)
-		if x != x || y != y {
+		if math.IsNaN(float64(x + y)) {
 			order = vector.CompareFloats(x, y)
 		}
 		results[i] = o.admit(order)

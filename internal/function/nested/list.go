@@ -19,7 +19,7 @@ func init() {
 		fn(nil, anyList, bigint, bigint, bigint).MayFail().Runs(picking(sliceWithStep)))
 	registry.Define("list_reverse array_reverse", fn(nil, anyList).Runs(picking(func(r *row, picks []int32) []int32 {
 		first := len(picks)
-		picks = appendRows(picks, spanOf(r, 0))
+		picks = appendRows(picks, spanOf(r))
 		slices.Reverse(picks[first:])
 		return picks
 	})))
@@ -75,8 +75,9 @@ func lengthOfDimension(b *builder, args []plan.Expr) plan.Expr {
 	return b.Call(plan.FuncCardinality, args[0])
 }
 
-func spanOf(r *row, arg int) vector.Span {
-	span, _ := r.Span(arg)
+// spanOf returns the elements of the first argument.
+func spanOf(r *row) vector.Span {
+	span, _ := r.Span(0)
 	return span
 }
 
@@ -121,7 +122,7 @@ func slice(args []*vector.Vector, out *vector.Vector) error {
 }
 
 func sliceWithStep(r *row, picks []int32) []int32 {
-	span, first, last := spanOf(r, 0), r.Int(1), r.Int(2)
+	span, first, last := spanOf(r), r.Int(1), r.Int(2)
 	step := max(-int64(span.Len)-1, min(r.Int(3), int64(span.Len)+1))
 	if step == 0 {
 		r.Failf("the step of a slice cannot be zero")
@@ -143,7 +144,7 @@ func sliceWithStep(r *row, picks []int32) []int32 {
 
 // selecting appends the elements at the positions, from 0, that the second list's items stand for.
 func selecting(r *row, picks []int32, position func(item vector.Value, index int) (int64, bool)) []int32 {
-	span := spanOf(r, 0)
+	span := spanOf(r)
 	for i, item := range r.Value(1).Items {
 		switch at, wanted := position(item, i); {
 		case item.Null:
@@ -166,7 +167,7 @@ func selectByMask(r *row, picks []int32) []int32 {
 }
 
 func repeat(r *row, picks []int32) []int32 {
-	span, count := spanOf(r, 0), min(r.Int(1), kernel.MaxElements+1)
+	span, count := spanOf(r), min(r.Int(1), kernel.MaxElements+1)
 	if span.Len > 0 && r.Holds(count*int64(span.Len)) {
 		for range count {
 			picks = appendRows(picks, span)

@@ -195,7 +195,7 @@ func sorted(r *row, picks []int32) []int32 {
 
 func grades(r *row, positions *vector.Vector) {
 	for _, row := range sorted(r, nil) {
-		positions.AppendValue(vector.Value{Int: int64(row-spanOf(r, 0).Offset) + 1})
+		positions.AppendValue(vector.Value{Int: int64(row-spanOf(r).Offset) + 1})
 	}
 }
 

@@ -128,9 +128,10 @@ func midnights(days []int64, clock *calendar.Clock) {
 
 func prepareTruncateInterval(site *kernel.Site, part calendar.Part) (kernel.Func, error) {
 	unit := unitOf(part)
-	if unit == calendar.ISOYear {
+	switch unit {
+	case calendar.ISOYear:
 		unit = calendar.Year
-	} else if unit == calendar.Parts {
+	case calendar.Parts:
 		return nil, noSuchPart(part, interval)
 	}
 	length := unit.Length()

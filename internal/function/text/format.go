@@ -171,7 +171,7 @@ func (f *field) spellInteger(n vector.Int128) (prefix, body string, ok bool) {
 	if f.prefixed && verb != "d" {
 		prefix = strings.TrimSuffix("0"+verb, "o")
 	}
-	return prefix, fmt.Sprintf("%0*"+verb, max(f.precision, 0), n.Big()), strings.Contains("dxXob", verb)
+	return prefix, fmt.Sprintf("%0*"+verb, max(f.precision, 0), n.Big()), strings.ContainsAny(verb, "dxXob")
 }
 
 func (f *field) spellFloat(x float64) (body string, ok bool) {
@@ -188,7 +188,7 @@ func (f *field) spellFloat(x float64) (body string, ok bool) {
 	if f.verb != strings.ToLower(f.verb) {
 		body = strings.ToUpper(body)
 	}
-	return body, strings.Contains("efg", verb)
+	return body, strings.ContainsAny(verb, "efg")
 }
 
 func (f *field) grouped(body string) string {
