@@ -55,6 +55,16 @@ func (g *group) mayMatch() bool {
 	return !slices.ContainsFunc(g.file.filters, func(f scan.Filter) bool { return !f.MayMatch(g.boundsFor(f)) })
 }
 
+// survivesStatistics closes a group that has not been started, unless it may match.
+func (g *group) survivesStatistics() bool {
+	if g.mayMatch() {
+		return true
+	}
+	g.skip(scan.Statistics)
+	g.close()
+	return false
+}
+
 // excludes reports whether a value cannot occur within bounds.
 func excludes(bounds scan.Bounds, value vector.Value) bool {
 	return bounds.AllNull ||
@@ -74,16 +84,16 @@ func bestOf(bounds scan.Bounds, order *scan.Order) vector.Value {
 }
 
 // compareBest puts unknown values first, since nothing can rule their rows out.
-func compareBest(a, b vector.Value, order *scan.Order) int {
+func compareBest(a, b *vector.Value, order *scan.Order) int {
 	switch {
 	case a.Type == nil || b.Type == nil:
 		return compareFirst(a.Type == nil, b.Type == nil)
 	case a.Null || b.Null:
 		return compareFirst(a.Null == order.NullsFirst, b.Null == order.NullsFirst)
 	case order.Descending:
-		return b.Compare(a)
+		return b.Compare(*a)
 	}
-	return a.Compare(b)
+	return a.Compare(*b)
 }
 
 // compareFirst puts true before false.

@@ -12,14 +12,6 @@ import (
 	"flightd/reader/internal/nest"
 )
 
-// A row group is split into parts of about so many bytes, uncompressed. The
-// last ones of a scan are split further, so that no core is left idle.
-var partSizes = struct{ usual, smallest int64 }{24 << 20, 1 << 20}
-
-// usefulIndex is the size above which a remote row group is only split if it has
-// an offset index: else each part would fetch all that lies before it.
-const usefulIndex = 32 << 20
-
 // group is a row group while it is scanned.
 type group struct {
 	nest.Group
@@ -45,15 +37,12 @@ type group struct {
 	reason, absentReason scan.Reason
 }
 
-// span is the rows of a group from first to end.
-type span struct{ first, end int64 }
-
 // newGroup returns a group that can answer from its statistics.
-func (s *source) newGroup(c candidate) *group {
-	meta := &c.file.meta.Groups[c.number]
-	g := &group{source: s, file: c.file, meta: meta, spans: []span{{0, meta.Rows}}, absentReason: scan.Statistics}
-	g.Constants, g.FirstRow = c.file.Constants, meta.FirstRow
-	layout := c.file.layout
+func (s *source) newGroup(f *file, number int) *group {
+	meta := &f.meta.Groups[number]
+	g := &group{source: s, file: f, meta: meta, spans: []span{{0, meta.Rows}}, absentReason: scan.Statistics}
+	g.Constants, g.FirstRow = f.Constants, meta.FirstRow
+	layout := f.layout
 	g.Absent = make([]bool, len(layout.Probes))
 	for i, probe := range layout.Probes {
 		g.Absent[i] = excludes(g.leafBounds(probe.Leaf), probe.Key)
@@ -81,75 +70,10 @@ func (g *group) start(turn, following int) {
 			isIndexed = isIndexed && c.Meta.OffsetIndex.Length > 0
 		}
 	}
-	parts, lanes := (size+partSizes.usual/2)/partSizes.usual, int64(g.source.lanes)
-	if following < int(lanes)-1 {
-		parts = min((parts/lanes+1)*lanes, size/partSizes.smallest)
-	}
+	g.parts = int(min(countParts(size, g.source.lanes, turn, following), g.meta.Rows))
 	if g.file.Object.Remote() && !isIndexed && size > usefulIndex {
-		parts = 1
+		g.parts = 1
 	}
-	const mostParts = 1 << 12
-	g.parts = int(max(min(parts, g.meta.Rows, mostParts), 1))
-}
-
-// spansOf returns the rows of one part. The parts have about as many rows each,
-// and meet where the largest leaf begins a page.
-func (g *group) spansOf(part int) []span {
-	if g.parts == 1 {
-		return g.spans
-	}
-	return intersect(g.spans, []span{{g.cut(part), g.cut(part + 1)}})
-}
-
-// cut returns the first row of a part.
-func (g *group) cut(part int) int64 {
-	if part == 0 {
-		return 0
-	}
-	skipped, row := int64(float64(rowsIn(g.spans))*float64(part)/float64(g.parts)), g.meta.Rows
-	for _, s := range g.spans {
-		if part < g.parts && skipped < s.end-s.first {
-			row = s.first + skipped
-			break
-		}
-		skipped -= s.end - s.first
-	}
-	var largest *column.Chunk
-	for leaf, c := range g.Chunks {
-		if g.needs[leaf] != nest.Never && (largest == nil || c.Meta.Length > largest.Meta.Length) {
-			largest = c
-		}
-	}
-	if row == g.meta.Rows || largest == nil || len(largest.Index) < g.parts {
-		return row
-	}
-	page := largest.Index[largest.Index.PageOf(row)]
-	if row-page.FirstRow <= page.EndRow-row {
-		return page.FirstRow
-	}
-	return page.EndRow
-}
-
-func rowsIn(spans []span) (rows int64) {
-	for _, s := range spans {
-		rows += s.end - s.first
-	}
-	return rows
-}
-
-// intersect returns the rows that two ascending lists of spans share.
-func intersect(a, b []span) (both []span) {
-	for len(a) > 0 && len(b) > 0 {
-		if s := (span{max(a[0].first, b[0].first), min(a[0].end, b[0].end)}); s.first < s.end {
-			both = append(both, s)
-		}
-		if a[0].end < b[0].end {
-			a = a[1:]
-		} else {
-			b = b[1:]
-		}
-	}
-	return both
 }
 
 // pagesOf returns the bytes of a chunk that the group's spans need.

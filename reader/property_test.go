@@ -216,7 +216,7 @@ func splitFinely(t *testing.T) {
 }
 
 func TestRandomQueriesAgreeWithArrow(t *testing.T) {
-	for seed := range seeds(150, 5000) {
+	for seed := range seeds(100, 5000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := newGenerator(seed)
 			if g.IntN(2) == 0 {

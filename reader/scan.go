@@ -58,10 +58,10 @@ type source struct {
 	nextTask   func(context.Context) (*Task, error)
 	isDrained  bool
 	filesTaken int
-	files      []*file     // whose footers may be on their way
-	candidates []candidate // the row groups of the files before those
-	started    []*group    // the row groups before those
-	turns      int         // how many have been started
+	files      []*file  // whose footers may be on their way
+	candidates []*group // the row groups of the files before those
+	started    []*group // the row groups before those
+	turns      int      // how many have been started
 	layouts    layouts
 
 	// Of the windows that filters have seen, how many had a row left.
@@ -69,12 +69,6 @@ type source struct {
 
 	mu   sync.Mutex
 	open map[*group]struct{}
-}
-
-// candidate is a row group that nothing has been done for yet.
-type candidate struct {
-	file   *file
-	number int
 }
 
 // morsel is one of the parts of a row group.
@@ -174,25 +168,25 @@ func (s *source) takeFile(ctx context.Context) error {
 		return inFile(f.Object, err)
 	}
 	numbers, err := f.groupNumbers()
-	for _, number := range numbers {
-		s.candidates = append(s.candidates, candidate{f, number})
+	if err != nil {
+		return err
 	}
 	f.groups = len(numbers)
 	f.unclosed.Store(int32(len(numbers)))
-	if err != nil {
-		return err
+	for _, number := range numbers {
+		if g := s.newGroup(f, number); g.survivesStatistics() {
+			s.candidates = append(s.candidates, g)
+		}
 	}
 	return s.takeTasks(ctx)
 }
 
-// startCandidate starts the first candidate, unless its statistics rule it out.
+// startCandidate starts the first candidate, unless a filter has since tightened
+// enough to rule it out.
 func (s *source) startCandidate() {
-	next := s.candidates[0]
-	s.candidates = s.candidates[1:]
-	g := s.newGroup(next)
-	if !g.mayMatch() {
-		g.skip(scan.Statistics)
-		g.close()
+	g := s.candidates[0]
+	s.candidates[0], s.candidates = nil, s.candidates[1:]
+	if slices.ContainsFunc(g.file.filters, scan.Filter.Optional) && !g.survivesStatistics() {
 		return
 	}
 	g.start(s.turns, len(s.candidates)+len(s.files))
@@ -211,19 +205,12 @@ func (s *source) startCandidate() {
 }
 
 // rank sorts row groups so that a top-N meets its winners early.
-func (s *source) rank(candidates []candidate) {
-	type ranked struct {
-		candidate
-		best vector.Value
+func (s *source) rank(groups []*group) {
+	best := make(map[*group]*vector.Value, len(groups))
+	for _, g := range groups {
+		best[g] = new(bestOf(g.bounds(s.Order.Column), s.Order))
 	}
-	all := make([]ranked, len(candidates))
-	for i, c := range candidates {
-		all[i] = ranked{c, bestOf(s.newGroup(c).bounds(s.Order.Column), s.Order)}
-	}
-	slices.SortStableFunc(all, func(a, b ranked) int { return compareBest(a.best, b.best, s.Order) })
-	for i := range all {
-		candidates[i] = all[i].candidate
-	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return compareBest(best[a], best[b], s.Order) })
 }
 
 func (s *source) noteWindow(isFruitful bool) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/compress"
 
 	"flightd/internal/memory"
+	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
 )
@@ -178,4 +180,23 @@ func BenchmarkMap(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestThousandsOfKeys(t *testing.T) {
+	const keys = 20_000
+	fields := []vector.Field{field("tags", textMap)}
+	tb := tableOf(fields, 2, func(i int) []vector.Value { return []vector.Value{tags("7", "seven", strconv.Itoa(keys-1-i), "last")} })
+	var subfields []plan.Path
+	for k := range keys {
+		subfields = append(subfields, plan.Path{key(strconv.Itoa(k))})
+	}
+	columns := []scan.Column{{Subfields: subfields}}
+	for _, path := range subfields {
+		columns = append(columns, scan.Column{Path: path, Subfields: subfields})
+	}
+	got, want := selecting(fields, columns...).from(local(tb.write(t))).rows(t), selecting(fields, slices.Clone(columns)...)
+	for i := range want.Columns {
+		want.Columns[i].Subfields = nil
+	}
+	assertRows(t, got, want.expected(tb.rows))
 }

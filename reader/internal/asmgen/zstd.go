@@ -11,31 +11,33 @@ import (
 // in each, which a 64-bit window always holds.
 func huffmanRounds() {
 	TEXT("huffmanRounds", NOSPLIT, "func(dst, src *byte, table *uint32, streams *[4][4]int, rounds int)")
-	const streamSize, unread, written = 32, 0, 8
-	table, streams, rounds, src := param("table"), param("streams"), param("rounds"), param("src")
-	var window, out [4]reg.GPVirtual
+	const streamSize, unreadAt, writtenAt = 32, 0, 8
+	rounds, streams := AllocLocal(8), param("streams")
+	MOVQ(param("rounds"), rounds)
+	var window, out, unread [4]reg.GPVirtual // unread is the address of a bit
 	for i := range out {
-		window[i], out[i] = GP64(), loaded(at(streams, streamSize*i+written))
+		window[i], out[i], unread[i] = GP64(), loaded(at(streams, streamSize*i+writtenAt)), loaded(at(streams, streamSize*i+unreadAt))
 		ADDQ(param("dst"), out[i])
+		LEAQ(indexed(unread[i], param("src"), 8, 0), unread[i])
 	}
+	table, toIndex := param("table"), GP64()
+	MOVL(U32(64-11), toIndex.As32())
 
 	Label("round")
 	for i := range window {
 		Comment("The next bits go to the top, above a 1 that will tell how many were used.")
-		shift := loaded(at(streams, streamSize*i+unread))
-		MOVQ(shift, window[i])
+		shift := loaded(unread[i])
+		MOVQ(unread[i], window[i])
 		SHRQ(U8(3), window[i])
-		MOVQ(indexed(src, window[i], 1, -7), window[i])
-		NOTL(shift.As32())
-		ANDL(U8(7), shift.As32())
-		LEAQ(indexed(window[i], window[i], 1, 0), window[i])
-		SHLXQ(shift, window[i], window[i])
+		ORL(I8(-8), shift.As32())
+		NEGL(shift.As32())
+		SHLXQ(shift, at(window[i], -7), window[i])
 		ORQ(U8(1), window[i])
 	}
 	for range 5 {
 		for i := range window {
-			entry := loaded(window[i])
-			SHRQ(U8(64-11), entry)
+			entry := GP64()
+			SHRXQ(toIndex, window[i], entry)
 			MOVL(indexed(table, entry, 4, 0), entry.As32())
 			SHLXQ(entry, window[i], window[i])
 			SHRL(U8(8), entry.As32())
@@ -46,14 +48,18 @@ func huffmanRounds() {
 	}
 	for i := range window {
 		TZCNTQ(window[i], window[i])
-		SUBQ(window[i], at(streams, streamSize*i+unread))
+		SUBQ(window[i], unread[i])
 	}
 	DECQ(rounds)
 	JNZ(LabelRef("round"))
 
+	streams, firstBit := param("streams"), param("src")
+	SHLQ(U8(3), firstBit)
 	for i := range out {
 		SUBQ(param("dst"), out[i])
-		MOVQ(out[i], at(streams, streamSize*i+written))
+		SUBQ(firstBit, unread[i])
+		MOVQ(out[i], at(streams, streamSize*i+writtenAt))
+		MOVQ(unread[i], at(streams, streamSize*i+unreadAt))
 	}
 	RET()
 }

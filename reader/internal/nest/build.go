@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 	"flightd/reader/internal/column"
@@ -14,7 +15,7 @@ import (
 // want asks for the part of a field at the end of a path.
 type want struct {
 	path plan.Path
-	kept kept
+	kept *kept
 	// only, unless nil, narrows the part to its SizeStep or PresenceStep.
 	only *plan.Step
 	out  *vector.Vector
@@ -26,6 +27,8 @@ type builder struct {
 	decoder *Decoder
 	guards  []int // the probes on the way to the field being built
 	isLate  bool
+	wishes  wishes
+	refusal error
 }
 
 // cursor returns the cursor of a leaf that is read if the guards' keys are there.
@@ -79,24 +82,22 @@ type step struct {
 
 func (b *builder) build(f *field, wants []want) (all nodes) {
 	var steps [plan.EveryStep][]*step // by kind
+	positions := map[stepName]int{}   // in those lists
 	var whole *vector.Vector
 	for _, w := range wants {
 		switch {
-		case f.node == nil || len(w.kept) == 0:
+		case f.node == nil || w.kept == nil:
 			all = append(all, constantOf(f.substitute(w), w.out))
 		case len(w.path) > 0:
 			first := w.path[0]
 			to, rest := w.kept.follow(f, first)
-			if len(rest) == 0 {
+			if rest == nil {
 				all = append(all, constantOf(vector.NullValue(typeAt(f.typ, w.path)), w.out))
 				continue
 			}
-			taken := &steps[first.Kind]
-			at := slices.IndexFunc(*taken, func(s *step) bool { return s.Equal(first) })
-			if at < 0 {
-				at, *taken = len(*taken), append(*taken, &step{Step: first, to: to})
-			}
-			(*taken)[at].wants = append((*taken)[at].wants, want{w.path[1:], rest, w.only, w.out})
+			at := intern(positions, nameOf(first), &steps[first.Kind], &step{Step: first, to: to})
+			s := steps[first.Kind][at]
+			s.wants = append(s.wants, want{w.path[1:], rest, w.only, w.out})
 		case f.decoder != nil && whole != nil:
 			all = append(all, aliasNode{w.out, whole})
 		default:
@@ -117,7 +118,7 @@ func (b *builder) build(f *field, wants []want) (all nodes) {
 
 // substitute returns what stands for a part that is not read.
 func (f *field) substitute(w want) vector.Value {
-	if value := f.mapping.Default; value.Type != nil && !value.Type.IsNested() && len(w.kept) > 0 {
+	if value := f.mapping.Default; value.Type != nil && !value.Type.IsNested() && w.kept != nil {
 		return value
 	}
 	return vector.NullValue(typeAt(f.typ, w.path))
@@ -125,7 +126,7 @@ func (f *field) substitute(w want) vector.Value {
 
 func (b *builder) buildValue(f *field, w want) node {
 	if w.only != nil && w.only.Kind == plan.PresenceStep {
-		w.kept = keepPresence
+		w.kept = keep(plan.Path{*w.only})
 	}
 	switch {
 	case f.decoder != nil:
@@ -150,7 +151,7 @@ func (b *builder) buildStruct(f *field, w want, mayBeNull bool) node {
 }
 
 func (b *builder) buildBranch(s *step, guards ...int) *branch {
-	br := &branch{}
+	br := &branch{env: b.decoder.env}
 	for i, w := range s.wants {
 		s.wants[i].out = &vector.Vector{}
 		br.inner, br.outer = append(br.inner, s.wants[i].out), append(br.outer, w.out)
@@ -163,7 +164,10 @@ func (b *builder) buildBranch(s *step, guards ...int) *branch {
 }
 
 func (b *builder) buildSearch(f *field, keys []vector.Value) *search {
-	leaf := f.children[0].children[0].decoder
+	leaf := f.key().decoder
+	if f.key().mapping.Convert != nil {
+		b.refusal = fault.Unsupportedf("looking up a key in column %s, whose keys have changed their type", f.node.Name)
+	}
 	s := &search{keys: column.NewKeys(keys), group: &b.decoder.group}
 	for _, key := range keys {
 		probe := b.probe(leaf, key)
@@ -212,36 +216,41 @@ func (b *builder) buildList(f *field, w want) node {
 }
 
 // chooseElements decides which elements are kept, and what of each.
-func (n *listNode) chooseElements(b *builder, k kept) {
-	keys, indexes := k.steps(plan.KeyStep), k.steps(plan.IndexStep)
-	if element := n.children[0]; len(keys) > 0 && (element.node == nil || element.children[0].node == nil) {
+func (n *listNode) chooseElements(b *builder, k *kept) {
+	keys, indexes := k.stepsOf(plan.KeyStep), k.stepsOf(plan.IndexStep)
+	if len(keys) > 0 && n.key() == nil {
 		keys = nil
 	}
-	isMixed := len(keys) > 0 && len(indexes) > 0
-	if k.isAll() || isMixed || k.has(plan.EveryStep, plan.KeysStep, plan.SizeStep) {
+	if len(keys) > 0 && len(indexes) > 0 {
+		// Positions must hold, and an element may be named both ways.
+		n.longest = math.MaxInt32
+		n.shapeFor(k.ofElements(n.field, slices.Concat(keys, indexes)...))
+		return
+	}
+	if k == keepAll || k.has(plan.EveryStep, plan.KeysStep, plan.SizeStep) {
 		n.longest = math.MaxInt32
 	}
 	if n.longest > 0 || len(keys) == 0 {
-		n.shapeFor(k.ofElements(n.field, func(plan.Step) bool { return isMixed }))
+		n.shapeFor(k.ofElements(n.field))
 	}
-	if k.isAll() || isMixed || n.longest > 0 && (n.isCounted || n.shapes[0].kept.isAll()) {
+	if n.longest > 0 && (n.isCounted || n.shapes[0].kept == keepAll) {
 		return
 	}
 	n.shapeOfIndex = map[int32]int32{}
 	for _, s := range indexes {
 		index := int32(min(s.Index, math.MaxInt32))
-		n.longest, n.shapeOfIndex[index] = max(n.longest, index), n.shapeFor(k.ofElements(n.field, s.Equal))
+		n.longest, n.shapeOfIndex[index] = max(n.longest, index), n.shapeFor(k.ofElements(n.field, s))
 	}
 	var named []vector.Value
 	for _, s := range keys {
-		named, n.shapeOfKey = append(named, s.Key), append(n.shapeOfKey, n.shapeFor(k.ofElements(n.field, s.Equal)))
+		named, n.shapeOfKey = append(named, s.Key), append(n.shapeOfKey, n.shapeFor(k.ofElements(n.field, s)))
 	}
 	if len(named) > 0 {
 		n.search = b.buildSearch(n.field, named)
 	}
 }
 
-func (n *listNode) shapeFor(k kept) int32 {
+func (n *listNode) shapeFor(k *kept) int32 {
 	at := slices.IndexFunc(n.shapes, func(s *shape) bool { return s.kept.equal(k) })
 	if at < 0 {
 		at, n.shapes = len(n.shapes), append(n.shapes, &shape{kept: k})

@@ -30,15 +30,12 @@ type Decoder struct {
 }
 
 // NewDecoder returns a decoder that is ready for Open.
-func (l *Layout) NewDecoder(env *column.Env) *Decoder {
-	d, _ := l.build(env)
-	return d
-}
+func (l *Layout) NewDecoder(env *column.Env) *Decoder { return l.build(env).decoder }
 
 // build makes the nodes of a decoder. Its inventory is the same every time.
-func (l *Layout) build(env *column.Env) (*Decoder, inventory) {
+func (l *Layout) build(env *column.Env) *builder {
 	d := &Decoder{env: env, early: make([]nodes, len(l.Columns))}
-	b := &builder{decoder: d, inventory: inventory{leafNumbers: map[leafName]int{}, probeNumbers: map[probeName]int{}}}
+	b := &builder{decoder: d, wishes: wishes{}, inventory: inventory{leafNumbers: map[leafName]int{}, probeNumbers: map[probeName]int{}}}
 	late := map[int][]int{} // columns, by field
 	for i, c := range l.Columns {
 		if d.Columns = append(d.Columns, &vector.Vector{}); l.IsEarly[i] {
@@ -51,7 +48,7 @@ func (l *Layout) build(env *column.Env) (*Decoder, inventory) {
 	for _, field := range slices.Sorted(maps.Keys(late)) {
 		d.late = append(d.late, l.buildColumns(b, field, late[field])...)
 	}
-	return d, b.inventory
+	return b
 }
 
 // buildColumns builds some columns of one field.
@@ -60,7 +57,7 @@ func (l *Layout) buildColumns(b *builder, field int, columns []int) nodes {
 	var last nodes
 	d := b.decoder
 	for _, i := range columns {
-		w, out := wantOf(l.Columns[i]), d.Columns[i]
+		w, out := b.wishes.wantOf(l.Columns[i]), d.Columns[i]
 		switch w.out = out; {
 		case l.IsConstant[i]:
 			last = append(last, constantNode{func() vector.Value { return d.group.Constants[field] }, out})

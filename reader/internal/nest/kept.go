@@ -7,90 +7,149 @@ import (
 	"flightd/internal/vector"
 )
 
-// kept is the paths that may be read of a value. With none, the value is NULL.
-type kept []plan.Path
-
-var (
-	keepAll      = kept{{}}
-	keepPresence = kept{{{Kind: plan.PresenceStep}}}
-)
-
-func (k kept) isAll() bool {
-	return slices.ContainsFunc(k, func(p plan.Path) bool { return len(p) == 0 })
+// kept is the paths that may be read of a value, grouped by their first step.
+// It is nil if there is none, and then the value is NULL.
+type kept struct {
+	paths []plan.Path // none if all is kept
+	steps []plan.Step // the different first ones
+	rests map[stepName][]plan.Path
+	// followed keeps what steps led to, since thousands of columns may take one.
+	followed map[stepName]*kept
 }
 
-func (k kept) equal(other kept) bool {
-	if k.isAll() || other.isAll() {
-		return k.isAll() == other.isAll()
+// stepName is equal for equal steps.
+type stepName struct {
+	kind   plan.StepKind
+	index  int64
+	detail string
+}
+
+func nameOf(step plan.Step) stepName {
+	if step.Kind == plan.KeyStep {
+		return stepName{kind: step.Kind, detail: spell(step.Key)}
 	}
-	return slices.EqualFunc(k, other, func(a, b plan.Path) bool { return len(a) == len(b) && a.HasPrefix(b) })
+	return stepName{step.Kind, step.Index, step.Field}
 }
 
-// has reports whether a path begins with a step of one of the kinds.
-func (k kept) has(kinds ...plan.StepKind) bool {
-	return slices.ContainsFunc(k, func(p plan.Path) bool { return len(p) > 0 && slices.Contains(kinds, p[0].Kind) })
+// spell returns text that is equal for equal values of one type.
+func spell(x vector.Value) string {
+	if x.Type.Layout() == vector.LayoutView {
+		return x.Bytes
+	}
+	return string(vector.AppendKey(nil, vector.FromValues(x.Type, x), 0))
 }
 
-// steps lists the different first steps of one kind.
-func (k kept) steps(kind plan.StepKind) (steps []plan.Step) {
-	for _, p := range k {
-		if len(p) > 0 && p[0].Kind == kind && !slices.ContainsFunc(steps, p[0].Equal) {
-			steps = append(steps, p[0])
+var keepAll = &kept{}
+
+func keep(paths ...plan.Path) *kept {
+	if len(paths) == 0 {
+		return nil
+	}
+	k := &kept{paths: paths, rests: map[stepName][]plan.Path{}, followed: map[stepName]*kept{}}
+	for _, p := range paths {
+		if len(p) == 0 {
+			return keepAll
 		}
+		name := nameOf(p[0])
+		if k.rests[name] == nil {
+			k.steps = append(k.steps, p[0])
+		}
+		k.rests[name] = append(k.rests[name], p[1:])
 	}
-	return steps
+	return k
+}
+
+func (k *kept) equal(other *kept) bool {
+	return k == other || k != nil && other != nil &&
+		slices.EqualFunc(k.paths, other.paths, func(a, b plan.Path) bool { return len(a) == len(b) && a.HasPrefix(b) })
+}
+
+// has reports whether a path begins with a step of a kind that has no detail.
+func (k *kept) has(kinds ...plan.StepKind) bool {
+	return slices.ContainsFunc(kinds, func(kind plan.StepKind) bool { return k.rests[stepName{kind: kind}] != nil })
+}
+
+func (k *kept) stepsOf(kind plan.StepKind) []plan.Step {
+	return slices.DeleteFunc(slices.Clone(k.steps), func(s plan.Step) bool { return s.Kind != kind })
 }
 
 // ofField returns what is kept of a struct's field.
-func (k kept) ofField(name string) (rest kept) {
-	if k.isAll() {
-		return keepAll
+func (k *kept) ofField(name string) *kept {
+	if k == nil || k == keepAll {
+		return k
 	}
-	for _, p := range k {
-		if p[0].Kind == plan.FieldStep && p[0].Field == name {
-			rest = append(rest, p[1:])
-		}
-	}
-	return rest
+	return keep(k.rests[stepName{kind: plan.FieldStep, detail: name}]...)
 }
 
-// ofElements returns what is kept of a list's elements or a map's entries: of
-// every one, and beyond that of those for which named is true.
-func (k kept) ofElements(f *field, named func(plan.Step) bool) (rest kept) {
-	if k.isAll() {
-		return keepAll
+// ofElements returns what is kept of a list's element or a map's entry, if it is
+// the one that each of the steps names.
+func (k *kept) ofElements(f *field, named ...plan.Step) *kept {
+	if k == keepAll {
+		return k
 	}
 	isMap := f.typ.Kind == vector.KindMap
 	part := func(i int, below plan.Path) plan.Path {
 		return append(plan.Path{{Kind: plan.FieldStep, Field: f.children[0].typ.Fields[i].Name}}, below...)
 	}
-	for _, p := range k {
-		switch kind := p[0].Kind; {
-		case isMap && (kind == plan.KeysStep || kind == plan.SizeStep):
-			rest = append(rest, part(0, nil))
-		case isMap && kind == plan.EveryStep, kind == plan.KeyStep && named(p[0]):
-			rest = append(rest, part(0, nil), part(1, p[1:]))
-		case kind == plan.EveryStep, kind == plan.IndexStep && named(p[0]):
-			rest = append(rest, p[1:])
+	var paths []plan.Path
+	if isMap && k.has(plan.KeysStep, plan.SizeStep) {
+		paths = append(paths, part(0, nil))
+	}
+	for _, step := range append([]plan.Step{{Kind: plan.EveryStep}}, named...) {
+		for _, rest := range k.rests[nameOf(step)] {
+			if isMap || step.Kind == plan.KeyStep {
+				paths = append(paths, part(0, nil), part(1, rest))
+			} else {
+				paths = append(paths, rest)
+			}
 		}
 	}
-	return rest
+	return keep(paths...)
 }
 
 // follow takes a step from a field that the file has. It returns the part that
 // the step leads to, and what is kept of that.
-func (k kept) follow(f *field, step plan.Step) (*field, kept) {
-	if step.Kind == plan.FieldStep {
-		return f.children[vector.FindField(f.typ.Fields, step.Field)], k.ofField(step.Field)
+func (k *kept) follow(f *field, step plan.Step) (*field, *kept) {
+	to := f.partAt(step)
+	switch {
+	case step.Kind == plan.KeyStep && f.key() == nil:
+		return to, nil
+	case k == keepAll:
+		return to, k
 	}
-	element, rest := f.children[0], k.ofElements(f, step.Equal)
-	if step.Kind == plan.IndexStep {
-		return element, rest
+	name := nameOf(step)
+	rest, isKnown := k.followed[name]
+	switch {
+	case isKnown:
+	case step.Kind == plan.FieldStep:
+		rest = k.ofField(step.Field)
+	case step.Kind == plan.IndexStep:
+		rest = k.ofElements(f, step)
+	default:
+		rest = k.ofElements(f, step).ofField(f.children[0].typ.Fields[1].Name)
 	}
-	if element.node == nil || element.children[0].node == nil {
-		return element, nil // without its keys, no entry can be found
+	k.followed[name] = rest
+	return to, rest
+}
+
+// partAt returns the part that a step leads to, from a field that the file has.
+func (f *field) partAt(step plan.Step) *field {
+	switch first := f.children[0]; {
+	case step.Kind == plan.FieldStep:
+		return f.children[vector.FindField(f.typ.Fields, step.Field)]
+	case step.Kind == plan.KeyStep && first.node != nil:
+		return first.children[1]
+	default:
+		return first
 	}
-	return element.children[1], rest.ofField(element.typ.Fields[1].Name)
+}
+
+// key returns the key of a map or a list of pairs, or nil if the file lacks it.
+func (f *field) key() *field {
+	if entry := f.children[0]; entry.node != nil && entry.children[0].node != nil {
+		return entry.children[0]
+	}
+	return nil
 }
 
 // typeAt returns the type of the part that a path leads to.

@@ -6,7 +6,6 @@ package nest
 import (
 	"slices"
 
-	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
@@ -78,8 +77,7 @@ func (v *inventory) leaf(d *values.Decoder) int {
 
 func (v *inventory) probe(d *values.Decoder, key vector.Value) int {
 	leaf := v.leaf(d)
-	name := probeName{leaf, string(vector.AppendKey(nil, vector.FromValues(key.Type, key), 0))}
-	return intern(v.probeNumbers, name, &v.Probes, Probe{leaf, key})
+	return intern(v.probeNumbers, probeName{leaf, spell(key)}, &v.Probes, Probe{leaf, key})
 }
 
 // intern returns the position of the item with a name, and adds it if it is new.
@@ -147,39 +145,35 @@ func NewLayout(spec Spec) (*Layout, error) {
 			}
 		}
 	}
-	for _, c := range spec.Columns {
-		if f := l.fields[c.Field]; f != nil && (f.hasConvertedKey(c.Path) || slices.ContainsFunc(c.Subfields, f.hasConvertedKey)) {
-			return nil, fault.Unsupportedf("looking up a key of column %s, whose keys have changed their type", spec.Fields[c.Field].Name)
-		}
-	}
-	_, l.inventory = l.build(nil)
+	b := l.build(nil)
+	l.inventory = b.inventory
 	for i := range spec.Columns {
-		l.Origins = append(l.Origins, l.originOf(i))
+		l.Origins = append(l.Origins, l.originOf(i, b.wishes))
 	}
-	return l, nil
+	return l, b.refusal
 }
 
-func (f *field) hasConvertedKey(path plan.Path) bool {
-	for _, step := range path {
-		if f.node == nil || step.Kind > plan.EveryStep {
-			break
-		}
-		if step.Kind == plan.KeyStep && f.children[0].node != nil && f.children[0].children[0].mapping.Convert != nil {
-			return true
-		}
-		if step.Kind == plan.EveryStep {
-			step.Kind = map[vector.Kind]plan.StepKind{vector.KindList: plan.IndexStep, vector.KindMap: plan.KeyStep}[f.typ.Kind]
-		}
-		f, _ = keepAll.follow(f, step)
-	}
-	return false
+// wishes has what is kept of each field. The columns of a field share one slice
+// of subfields, which is then grouped only once.
+type wishes map[sliceName]*kept
+
+type sliceName struct {
+	field int
+	first *plan.Path
+	n     int
 }
 
 // wantOf returns what a column asks of its field.
-func wantOf(c scan.Column) want {
-	w := want{path: c.Path, kept: c.Subfields}
+func (known wishes) wantOf(c scan.Column) want {
+	w := want{path: c.Path}
 	if c.Subfields == nil {
 		w.kept = keepAll
+	} else if len(c.Subfields) > 0 {
+		name := sliceName{c.Field, &c.Subfields[0], len(c.Subfields)}
+		if known[name] == nil {
+			known[name] = keep(c.Subfields...)
+		}
+		w.kept = known[name]
 	}
 	if last := len(c.Path) - 1; last >= 0 && c.Path[last].Kind >= plan.SizeStep {
 		w.path, w.only = c.Path[:last], &c.Path[last]
@@ -187,9 +181,9 @@ func wantOf(c scan.Column) want {
 	return w
 }
 
-func (l *Layout) originOf(column int) Origin {
+func (l *Layout) originOf(column int, known wishes) Origin {
 	c, origin := l.Columns[column], Origin{Leaf: -1}
-	f, w := l.fields[c.Field], wantOf(c)
+	f, w := l.fields[c.Field], known.wantOf(c)
 	switch {
 	case l.IsConstant[column] || w.only != nil && w.only.Kind == plan.PresenceStep:
 		return origin
@@ -197,15 +191,15 @@ func (l *Layout) originOf(column int) Origin {
 		return Origin{Leaf: -1, IsPosition: true}
 	}
 	isInside := false // of a list or map, where a default is not every row's value
-	for ; len(w.path) > 0 && f.node != nil && len(w.kept) > 0; w.path = w.path[1:] {
+	for ; len(w.path) > 0 && f.node != nil && w.kept != nil; w.path = w.path[1:] {
 		step, parent := w.path[0], f
-		if f, w.kept = w.kept.follow(f, step); step.Kind == plan.KeyStep && len(w.kept) > 0 {
-			origin.Probes = append(origin.Probes, l.probe(parent.children[0].children[0].decoder, step.Key))
+		if f, w.kept = w.kept.follow(f, step); step.Kind == plan.KeyStep && w.kept != nil {
+			origin.Probes = append(origin.Probes, l.probe(parent.key().decoder, step.Key))
 		}
 		isInside = isInside || step.Kind != plan.FieldStep
 	}
 	switch {
-	case len(w.kept) == 0 || f.node == nil && f.substitute(w).Null:
+	case w.kept == nil || f.node == nil && f.substitute(w).Null:
 		origin.Constant = vector.NullValue(c.Type)
 	case f.node == nil && !isInside:
 		origin.Constant = f.substitute(w)

@@ -44,7 +44,7 @@ func (e *extents) measure(lists column.Items, spans []vector.Span) (base int64, 
 
 // shape reads the elements that keep the same parts.
 type shape struct {
-	kept     kept
+	kept     *kept
 	parts    nodes
 	out      vector.Vector
 	elements []int32
@@ -73,6 +73,9 @@ type listNode struct {
 }
 
 func (n *listNode) read(lists column.Items) error {
+	if err := n.env.Claim(int64(len(lists.At) * n.typ.Width())); err != nil {
+		return err
+	}
 	n.out.Reset(n.typ, len(lists.At))
 	spans := vector.Values[vector.Span](n.out)
 	if err := n.leader.Undefined(n.node.Depth, lists, n.node.Defined, n.out.SetNull); err != nil {

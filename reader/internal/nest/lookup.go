@@ -10,6 +10,7 @@ import (
 // branch reads one element of those lists or maps that have it, and hands its
 // parts up as columns of their own.
 type branch struct {
+	env   *column.Env
 	parts nodes
 	// inner has a row for each element, and outer one for each list or map.
 	inner, outer []*vector.Vector
@@ -28,6 +29,11 @@ func (b *branch) read(base int64, elements, owners []int32, n int) error {
 		return err
 	}
 	for i, out := range b.outer {
+		if len(owners) < n {
+			if err := b.env.Claim(int64(n * b.types[i].Width())); err != nil {
+				return err
+			}
+		}
 		spread(out, b.inner[i], owners, n)
 	}
 	return nil

@@ -74,6 +74,9 @@ func findChild(parent *format.Node, name string, m Mapping) *format.Node {
 // column that has exactly the name of another field belongs to that one.
 func findField(parent *format.Node, fields []vector.Field, mappings []Mapping, i int) *format.Node {
 	m := mappingAt(mappings, i)
+	if i < len(parent.Children) && parent.Children[i].Name == fields[i].Name && m.Name == "" && !m.HasID && !m.Missing && !m.Position {
+		return parent.Children[i] // the usual case, which spares a wide table the search
+	}
 	child := findChild(parent, fields[i].Name, m)
 	if child != nil && !m.HasID && m.Name == "" && child.Name != fields[i].Name &&
 		slices.ContainsFunc(fields, func(f vector.Field) bool { return f.Name == child.Name }) {

@@ -4,250 +4,246 @@
 
 // func huffmanRounds(dst *byte, src *byte, table *uint32, streams *[4][4]int, rounds int)
 // Requires: BMI, BMI2
-TEXT ·huffmanRounds(SB), NOSPLIT, $0-40
-	MOVQ table+16(FP), AX
-	MOVQ streams+24(FP), CX
-	MOVQ rounds+32(FP), DX
+TEXT ·huffmanRounds(SB), NOSPLIT, $8-40
+	MOVQ streams+24(FP), AX
+	MOVQ rounds+32(FP), CX
+	MOVQ CX, (SP)
+	MOVQ 8(AX), CX
+	MOVQ (AX), DX
+	MOVQ dst+0(FP), BX
+	ADDQ BX, CX
 	MOVQ src+8(FP), BX
-	MOVQ 8(CX), DI
-	MOVQ dst+0(FP), SI
-	ADDQ SI, DI
-	MOVQ 40(CX), R9
-	MOVQ dst+0(FP), SI
-	ADDQ SI, R9
-	MOVQ 72(CX), R11
-	MOVQ dst+0(FP), SI
-	ADDQ SI, R11
-	MOVQ 104(CX), R13
-	MOVQ dst+0(FP), SI
-	ADDQ SI, R13
+	LEAQ (DX)(BX*8), DX
+	MOVQ 40(AX), BX
+	MOVQ 32(AX), SI
+	MOVQ dst+0(FP), DI
+	ADDQ DI, BX
+	MOVQ src+8(FP), DI
+	LEAQ (SI)(DI*8), SI
+	MOVQ 72(AX), DI
+	MOVQ 64(AX), R8
+	MOVQ dst+0(FP), R9
+	ADDQ R9, DI
+	MOVQ src+8(FP), R9
+	LEAQ (R8)(R9*8), R8
+	MOVQ 104(AX), R9
+	MOVQ 96(AX), R13
+	MOVQ dst+0(FP), AX
+	ADDQ AX, R9
+	MOVQ src+8(FP), AX
+	LEAQ (R13)(AX*8), R13
+	MOVQ table+16(FP), R14
+	MOVL $0x00000035, R15
 
 round:
 	// The next bits go to the top, above a 1 that will tell how many were used.
-	MOVQ  (CX), R8
-	MOVQ  R8, SI
-	SHRQ  $0x03, SI
-	MOVQ  -7(BX)(SI*1), SI
-	NOTL  R8
-	ANDL  $0x07, R8
-	LEAQ  (SI)(SI*1), SI
-	SHLXQ R8, SI, SI
-	ORQ   $0x01, SI
+	MOVQ  DX, R10
+	MOVQ  DX, AX
+	SHRQ  $0x03, AX
+	ORL   $-8, R10
+	NEGL  R10
+	SHLXQ R10, -7(AX), AX
+	ORQ   $0x01, AX
 
 	// The next bits go to the top, above a 1 that will tell how many were used.
-	MOVQ  32(CX), R10
-	MOVQ  R10, R8
-	SHRQ  $0x03, R8
-	MOVQ  -7(BX)(R8*1), R8
-	NOTL  R10
-	ANDL  $0x07, R10
-	LEAQ  (R8)(R8*1), R8
-	SHLXQ R10, R8, R8
-	ORQ   $0x01, R8
-
-	// The next bits go to the top, above a 1 that will tell how many were used.
-	MOVQ  64(CX), R12
-	MOVQ  R12, R10
+	MOVQ  SI, R11
+	MOVQ  SI, R10
 	SHRQ  $0x03, R10
-	MOVQ  -7(BX)(R10*1), R10
-	NOTL  R12
-	ANDL  $0x07, R12
-	LEAQ  (R10)(R10*1), R10
-	SHLXQ R12, R10, R10
+	ORL   $-8, R11
+	NEGL  R11
+	SHLXQ R11, -7(R10), R10
 	ORQ   $0x01, R10
 
 	// The next bits go to the top, above a 1 that will tell how many were used.
-	MOVQ   96(CX), R14
-	MOVQ   R14, R12
+	MOVQ  R8, R12
+	MOVQ  R8, R11
+	SHRQ  $0x03, R11
+	ORL   $-8, R12
+	NEGL  R12
+	SHLXQ R12, -7(R11), R11
+	ORQ   $0x01, R11
+
+	// The next bits go to the top, above a 1 that will tell how many were used.
+	MOVQ   R13, BP
+	MOVQ   R13, R12
 	SHRQ   $0x03, R12
-	MOVQ   -7(BX)(R12*1), R12
-	NOTL   R14
-	ANDL   $0x07, R14
-	LEAQ   (R12)(R12*1), R12
-	SHLXQ  R14, R12, R12
+	ORL    $-8, BP
+	NEGL   BP
+	SHLXQ  BP, -7(R12), R12
 	ORQ    $0x01, R12
-	MOVQ   SI, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, SI, SI
-	SHRL   $0x08, R14
-	MOVW   R14, (DI)
-	SHRL   $0x10, R14
-	ADDQ   R14, DI
-	MOVQ   R8, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R8, R8
-	SHRL   $0x08, R14
-	MOVW   R14, (R9)
-	SHRL   $0x10, R14
-	ADDQ   R14, R9
-	MOVQ   R10, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R10, R10
-	SHRL   $0x08, R14
-	MOVW   R14, (R11)
-	SHRL   $0x10, R14
-	ADDQ   R14, R11
-	MOVQ   R12, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R12, R12
-	SHRL   $0x08, R14
-	MOVW   R14, (R13)
-	SHRL   $0x10, R14
-	ADDQ   R14, R13
-	MOVQ   SI, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, SI, SI
-	SHRL   $0x08, R14
-	MOVW   R14, (DI)
-	SHRL   $0x10, R14
-	ADDQ   R14, DI
-	MOVQ   R8, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R8, R8
-	SHRL   $0x08, R14
-	MOVW   R14, (R9)
-	SHRL   $0x10, R14
-	ADDQ   R14, R9
-	MOVQ   R10, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R10, R10
-	SHRL   $0x08, R14
-	MOVW   R14, (R11)
-	SHRL   $0x10, R14
-	ADDQ   R14, R11
-	MOVQ   R12, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R12, R12
-	SHRL   $0x08, R14
-	MOVW   R14, (R13)
-	SHRL   $0x10, R14
-	ADDQ   R14, R13
-	MOVQ   SI, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, SI, SI
-	SHRL   $0x08, R14
-	MOVW   R14, (DI)
-	SHRL   $0x10, R14
-	ADDQ   R14, DI
-	MOVQ   R8, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R8, R8
-	SHRL   $0x08, R14
-	MOVW   R14, (R9)
-	SHRL   $0x10, R14
-	ADDQ   R14, R9
-	MOVQ   R10, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R10, R10
-	SHRL   $0x08, R14
-	MOVW   R14, (R11)
-	SHRL   $0x10, R14
-	ADDQ   R14, R11
-	MOVQ   R12, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R12, R12
-	SHRL   $0x08, R14
-	MOVW   R14, (R13)
-	SHRL   $0x10, R14
-	ADDQ   R14, R13
-	MOVQ   SI, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, SI, SI
-	SHRL   $0x08, R14
-	MOVW   R14, (DI)
-	SHRL   $0x10, R14
-	ADDQ   R14, DI
-	MOVQ   R8, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R8, R8
-	SHRL   $0x08, R14
-	MOVW   R14, (R9)
-	SHRL   $0x10, R14
-	ADDQ   R14, R9
-	MOVQ   R10, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R10, R10
-	SHRL   $0x08, R14
-	MOVW   R14, (R11)
-	SHRL   $0x10, R14
-	ADDQ   R14, R11
-	MOVQ   R12, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R12, R12
-	SHRL   $0x08, R14
-	MOVW   R14, (R13)
-	SHRL   $0x10, R14
-	ADDQ   R14, R13
-	MOVQ   SI, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, SI, SI
-	SHRL   $0x08, R14
-	MOVW   R14, (DI)
-	SHRL   $0x10, R14
-	ADDQ   R14, DI
-	MOVQ   R8, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R8, R8
-	SHRL   $0x08, R14
-	MOVW   R14, (R9)
-	SHRL   $0x10, R14
-	ADDQ   R14, R9
-	MOVQ   R10, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R10, R10
-	SHRL   $0x08, R14
-	MOVW   R14, (R11)
-	SHRL   $0x10, R14
-	ADDQ   R14, R11
-	MOVQ   R12, R14
-	SHRQ   $0x35, R14
-	MOVL   (AX)(R14*4), R14
-	SHLXQ  R14, R12, R12
-	SHRL   $0x08, R14
-	MOVW   R14, (R13)
-	SHRL   $0x10, R14
-	ADDQ   R14, R13
-	TZCNTQ SI, SI
-	SUBQ   SI, (CX)
-	TZCNTQ R8, R8
-	SUBQ   R8, 32(CX)
+	SHRXQ  R15, AX, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, AX, AX
+	SHRL   $0x08, BP
+	MOVW   BP, (CX)
+	SHRL   $0x10, BP
+	ADDQ   BP, CX
+	SHRXQ  R15, R10, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R10, R10
+	SHRL   $0x08, BP
+	MOVW   BP, (BX)
+	SHRL   $0x10, BP
+	ADDQ   BP, BX
+	SHRXQ  R15, R11, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R11, R11
+	SHRL   $0x08, BP
+	MOVW   BP, (DI)
+	SHRL   $0x10, BP
+	ADDQ   BP, DI
+	SHRXQ  R15, R12, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R12, R12
+	SHRL   $0x08, BP
+	MOVW   BP, (R9)
+	SHRL   $0x10, BP
+	ADDQ   BP, R9
+	SHRXQ  R15, AX, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, AX, AX
+	SHRL   $0x08, BP
+	MOVW   BP, (CX)
+	SHRL   $0x10, BP
+	ADDQ   BP, CX
+	SHRXQ  R15, R10, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R10, R10
+	SHRL   $0x08, BP
+	MOVW   BP, (BX)
+	SHRL   $0x10, BP
+	ADDQ   BP, BX
+	SHRXQ  R15, R11, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R11, R11
+	SHRL   $0x08, BP
+	MOVW   BP, (DI)
+	SHRL   $0x10, BP
+	ADDQ   BP, DI
+	SHRXQ  R15, R12, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R12, R12
+	SHRL   $0x08, BP
+	MOVW   BP, (R9)
+	SHRL   $0x10, BP
+	ADDQ   BP, R9
+	SHRXQ  R15, AX, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, AX, AX
+	SHRL   $0x08, BP
+	MOVW   BP, (CX)
+	SHRL   $0x10, BP
+	ADDQ   BP, CX
+	SHRXQ  R15, R10, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R10, R10
+	SHRL   $0x08, BP
+	MOVW   BP, (BX)
+	SHRL   $0x10, BP
+	ADDQ   BP, BX
+	SHRXQ  R15, R11, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R11, R11
+	SHRL   $0x08, BP
+	MOVW   BP, (DI)
+	SHRL   $0x10, BP
+	ADDQ   BP, DI
+	SHRXQ  R15, R12, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R12, R12
+	SHRL   $0x08, BP
+	MOVW   BP, (R9)
+	SHRL   $0x10, BP
+	ADDQ   BP, R9
+	SHRXQ  R15, AX, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, AX, AX
+	SHRL   $0x08, BP
+	MOVW   BP, (CX)
+	SHRL   $0x10, BP
+	ADDQ   BP, CX
+	SHRXQ  R15, R10, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R10, R10
+	SHRL   $0x08, BP
+	MOVW   BP, (BX)
+	SHRL   $0x10, BP
+	ADDQ   BP, BX
+	SHRXQ  R15, R11, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R11, R11
+	SHRL   $0x08, BP
+	MOVW   BP, (DI)
+	SHRL   $0x10, BP
+	ADDQ   BP, DI
+	SHRXQ  R15, R12, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R12, R12
+	SHRL   $0x08, BP
+	MOVW   BP, (R9)
+	SHRL   $0x10, BP
+	ADDQ   BP, R9
+	SHRXQ  R15, AX, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, AX, AX
+	SHRL   $0x08, BP
+	MOVW   BP, (CX)
+	SHRL   $0x10, BP
+	ADDQ   BP, CX
+	SHRXQ  R15, R10, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R10, R10
+	SHRL   $0x08, BP
+	MOVW   BP, (BX)
+	SHRL   $0x10, BP
+	ADDQ   BP, BX
+	SHRXQ  R15, R11, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R11, R11
+	SHRL   $0x08, BP
+	MOVW   BP, (DI)
+	SHRL   $0x10, BP
+	ADDQ   BP, DI
+	SHRXQ  R15, R12, BP
+	MOVL   (R14)(BP*4), BP
+	SHLXQ  BP, R12, R12
+	SHRL   $0x08, BP
+	MOVW   BP, (R9)
+	SHRL   $0x10, BP
+	ADDQ   BP, R9
+	TZCNTQ AX, AX
+	SUBQ   AX, DX
 	TZCNTQ R10, R10
-	SUBQ   R10, 64(CX)
+	SUBQ   R10, SI
+	TZCNTQ R11, R11
+	SUBQ   R11, R8
 	TZCNTQ R12, R12
-	SUBQ   R12, 96(CX)
-	DECQ   DX
+	SUBQ   R12, R13
+	DECQ   (SP)
 	JNZ    round
-	MOVQ   dst+0(FP), AX
-	SUBQ   AX, DI
-	MOVQ   DI, 8(CX)
-	MOVQ   dst+0(FP), AX
-	SUBQ   AX, R9
-	MOVQ   R9, 40(CX)
-	MOVQ   dst+0(FP), AX
-	SUBQ   AX, R11
-	MOVQ   R11, 72(CX)
-	MOVQ   dst+0(FP), AX
-	SUBQ   AX, R13
-	MOVQ   R13, 104(CX)
+	MOVQ   streams+24(FP), AX
+	MOVQ   src+8(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   dst+0(FP), R11
+	SUBQ   R11, CX
+	SUBQ   R10, DX
+	MOVQ   CX, 8(AX)
+	MOVQ   DX, (AX)
+	MOVQ   dst+0(FP), CX
+	SUBQ   CX, BX
+	SUBQ   R10, SI
+	MOVQ   BX, 40(AX)
+	MOVQ   SI, 32(AX)
+	MOVQ   dst+0(FP), CX
+	SUBQ   CX, DI
+	SUBQ   R10, R8
+	MOVQ   DI, 72(AX)
+	MOVQ   R8, 64(AX)
+	MOVQ   dst+0(FP), CX
+	SUBQ   CX, R9
+	SUBQ   R10, R13
+	MOVQ   R9, 104(AX)
+	MOVQ   R13, 96(AX)
 	RET
 
 // func decodeSequences(out *[3]uint32, count int, src *byte, table *uint64, state *[7]uint64) (left int)
