@@ -58,3 +58,7 @@ from range(10, -20, -7);
 select e.name, e.salary, e.hired, e.dept + 1, count(*), sum(e.rating), max(e.boss) from nums join emp e on g = e.id group by all;
 select e.name, e.id, d.city, d.id, b, count(*) from nums join emp e on g = e.id join dept d on n * 10 = d.id group by all;
 select i, e.name, e.salary from nums join emp e on n = e.id order by e.salary desc, e.hired, i limit 600;
+
+-- What a filter or a limit hides must not show
+select sum(s::int) filter (s <> 'x') from (values ('1'), ('x'), ('20')) t(s);
+select list(name) from (select (select name from emp where id = g) as name from (from nums order by d desc, i) limit 9);

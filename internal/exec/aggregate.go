@@ -68,7 +68,8 @@ func measureOf(m plan.Measure, inputs *operands) group.Measure {
 		operands = append(operands, key.Expr)
 	}
 	for _, operand := range operands {
-		if m.Filter != nil && !plan.IsMovable(operand) { // it must not fail on a row that is filtered out
+		// An operand must not fail on a row that is filtered out.
+		if m.Filter != nil && !plan.IsMovable(operand) && !plan.IsVolatile(m.Filter) {
 			null := plan.Constant(vector.NullValue(operand.Type()))
 			operand = &plan.Call{Name: plan.FuncCase, Args: []plan.Expr{m.Filter, operand, null}, Result: operand.Type()}
 		}

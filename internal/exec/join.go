@@ -50,6 +50,9 @@ func (e *executor) runJoin(node *plan.Join, spec *join.Spec, want demand, finish
 		return err
 	}
 	probe := demand{hints: passed[spec.Build.Other()], serial: want.serial}
+	if spec.Build == join.Right && (node.Kind == plan.SingleJoin || node.Kind == plan.MarkJoin) {
+		probe.rows = want.rows // each left row gives one row
+	}
 	if e.RuntimeFilters {
 		built.Sieves(func(column *plan.Column, s sieve.Sieve) { probe.hints = probe.hints.with(column, s) })
 	}

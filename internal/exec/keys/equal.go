@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"flightd/internal/exec/table"
 	"flightd/internal/vector"
 )
 
@@ -22,6 +23,7 @@ type comparer struct {
 	aPositions, bPositions []int32
 	aWords, bWords         Integers
 	present, elements      pairs
+	views                  []vector.View
 	inner                  *comparer
 }
 
@@ -46,7 +48,7 @@ func (c *comparer) compareColumn(a, b *vector.Vector, p pairs, differs []bool) {
 	case vector.LayoutInt128:
 		compareValues(vector.Values[vector.Int128](a), vector.Values[vector.Int128](b), p, differs)
 	case vector.LayoutView:
-		compareStrings(a, b, p, differs)
+		c.compareStrings(a, b, p, differs)
 	case vector.LayoutSpan, vector.LayoutStruct:
 		c.compareNested(a, b, p, differs)
 	case vector.LayoutInterval:
@@ -89,10 +91,13 @@ func compareValues[T comparable](a, b []T, p pairs, differs []bool) {
 	}
 }
 
-func compareStrings(a, b *vector.Vector, p pairs, differs []bool) {
-	aViews, bViews := vector.Values[vector.View](a), vector.Values[vector.View](b)
+func (c *comparer) compareStrings(a, b *vector.Vector, p pairs, differs []bool) {
+	c.views = vector.Resized(c.views, len(p.b))
+	vector.Gather(c.views, vector.Values[vector.View](b), p.b)
+	table.Warm(c.views, b.Buffers)
+	aViews, bViews := vector.Values[vector.View](a), c.views[:len(p.a)]
 	for i, row := range p.a {
-		x, y := &aViews[row], &bViews[p.b[i]]
+		x, y := &aViews[row], &bViews[i]
 		if x.Len <= vector.MaxInline && *x == *y {
 			continue
 		}

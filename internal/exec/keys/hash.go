@@ -5,6 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"flightd/internal/exec/table"
 	"flightd/internal/vector"
 )
 
@@ -56,6 +57,7 @@ type digester struct {
 	integers  Integers
 	digests   []uint64
 	positions []int32
+	views     []vector.View
 
 	dictionary uint64   // the ID that entries belongs to
 	entries    []uint64 // zero until an entry is used
@@ -115,7 +117,7 @@ func (d *digester) digestValues(v *vector.Vector, positions []int32) []uint64 {
 	digests, valid := d.digests, v.Valid
 	switch v.Type.Layout() {
 	case vector.LayoutView:
-		digestStrings(digests, v, positions)
+		d.digestStrings(v, positions)
 	case vector.LayoutInt128:
 		for i, position := range positions {
 			digests[i] = digestWide(vector.Values[vector.Int128](v)[position])
@@ -139,13 +141,25 @@ func (d *digester) digestValues(v *vector.Vector, positions []int32) []uint64 {
 
 func digestWide(n vector.Int128) uint64 { return mix(seed, n.Lo) + uint64(n.Hi) }
 
-func digestStrings(digests []uint64, v *vector.Vector, positions []int32) {
+func (d *digester) digestStrings(v *vector.Vector, positions []int32) {
 	views := vector.Values[vector.View](v)
-	words := vector.Reinterpret[vector.Int128](views)
-	for i, position := range positions {
-		if view := &views[position]; view.Len <= vector.MaxInline {
-			digests[i] = digestWide(words[position])
-		} else if v.Valid == nil || v.Valid.Get(int(position)) {
+	if !table.IsIdentity(positions) || v.Valid != nil {
+		d.views = vector.Resized(d.views, len(positions))
+		vector.Gather(d.views, views, positions)
+		views = d.views
+	}
+	for i := 0; v.Valid != nil && i < len(positions); i++ {
+		if !v.Valid.Get(int(positions[i])) {
+			views[i] = vector.View{}
+		}
+	}
+	views = views[:len(positions)]
+	table.Warm(views, v.Buffers)
+	digests, words := d.digests, vector.Reinterpret[vector.Int128](views)
+	for i := range views {
+		if view := &views[i]; view.Len <= vector.MaxInline {
+			digests[i] = digestWide(words[i])
+		} else {
 			digests[i] = xxh3.Hash(view.Bytes(v.Buffers))
 		}
 	}

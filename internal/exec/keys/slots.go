@@ -2,6 +2,7 @@ package keys
 
 import (
 	"math/bits"
+	"runtime"
 	"sync/atomic"
 
 	"flightd/internal/memory"
@@ -39,7 +40,6 @@ type Prober struct {
 	pending  []int32
 	likely   pairs
 	differs  []bool
-	touched  uint64
 }
 
 // search walks the pending rows to a slot that is free or has their salt. It
@@ -51,7 +51,7 @@ type search func(pending []int32) error
 // switches out of the search loop.
 func (p *Prober) settle(table slots, keys, stored []*vector.Vector, rows []int32, hashes []uint64, step search) error {
 	p.cursors = append(p.cursors[:0], hashes...)
-	p.warm(table, hashes)
+	warm(table, hashes)
 	p.differs = vector.Resized(p.differs, len(rows))
 	clear(p.differs)
 	for pending := vector.Rows(len(rows)); len(pending) > 0; pending = p.pending {
@@ -84,7 +84,7 @@ func (p *Prober) suspect(i int32, cursor, slot uint64) int32 {
 
 // warm loads the first slot of every row in a loop without branches, in which
 // the processor overlaps the cache misses.
-func (p *Prober) warm(table slots, hashes []uint64) {
+func warm(table slots, hashes []uint64) {
 	if len(table) <= cachedSlots {
 		return
 	}
@@ -92,5 +92,5 @@ func (p *Prober) warm(table slots, hashes []uint64) {
 	for _, hash := range hashes {
 		sum += atomic.LoadUint64(&table[hash&mask])
 	}
-	p.touched = sum
+	runtime.KeepAlive(sum)
 }

@@ -176,10 +176,10 @@ func (r run) eachBucket(shift uint, visit func(run) error) error {
 
 // radix sorts runs on one lane.
 type radix struct {
-	lane     *pipeline.Lane
-	steps    steps
-	integers keys.Integers
-	counts   [1]counts
+	lane    *pipeline.Lane
+	steps   steps
+	scratch scratch
+	counts  [1]counts
 }
 
 func (s *radix) sort(r run) error {
@@ -196,7 +196,7 @@ func (s *radix) sort(r run) error {
 		if r.level, more = s.steps.after(r.level, r.words[0]); !more {
 			return nil
 		}
-		s.steps.fill(r.level, r.words, r.rows, &s.integers)
+		s.steps.fill(r.level, r.words, r.rows, &s.scratch)
 	}
 }
 

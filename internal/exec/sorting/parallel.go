@@ -3,7 +3,6 @@ package sorting
 import (
 	"sync/atomic"
 
-	"flightd/internal/exec/keys"
 	"flightd/internal/exec/pipeline"
 )
 
@@ -52,7 +51,7 @@ func (t *team) each(r run, work func(number int, piece run)) error {
 }
 
 func (t *team) fill(r run) error {
-	return t.each(r, func(_ int, piece run) { t.steps.fill(r.level, piece.words, piece.rows, &keys.Integers{}) })
+	return t.each(r, func(_ int, piece run) { t.steps.fill(r.level, piece.words, piece.rows, &scratch{}) })
 }
 
 func (t *team) divide(r run) error {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"flightd/internal/exec/keys"
+	"flightd/internal/exec/table"
 	"flightd/internal/vector"
 )
 
@@ -36,6 +37,9 @@ type level struct{ step, offset int }
 // stringBytes is how many bytes of a string a word holds. Its last byte counts
 // those that were left, up to stringBytes+1.
 const stringBytes = 7
+
+// fillRows is how many words are made at a time.
+const fillRows = 1 << 10
 
 type steps []step
 
@@ -131,18 +135,21 @@ func (s steps) after(l level, word uint64) (level, bool) {
 	return level{step: l.step + 1}, l.step+1 < len(s)
 }
 
+// scratch is one lane's working space for fill.
+type scratch struct {
+	integers keys.Integers
+	views    []vector.View
+}
+
 // fill sets the words of some rows at a level.
-func (s steps) fill(l level, words []uint64, rows []int32, integers *keys.Integers) {
-	step := &s[l.step]
-	if step.text != nil {
-		step.fillText(l.offset, words, rows)
-		return
-	}
-	for len(rows) > 0 {
-		n := min(len(rows), vector.BatchRows)
-		clear(words[:n])
+func (s steps) fill(l level, words []uint64, rows []int32, scratch *scratch) {
+	for step := &s[l.step]; len(rows) > 0; {
+		n := min(len(rows), fillRows)
+		if clear(words[:n]); step.text != nil {
+			step.fillText(l.offset, words[:n], rows[:n], scratch)
+		}
 		for i := range step.fields {
-			step.fields[i].shiftInto(words[:n], rows[:n], integers)
+			step.fields[i].shiftInto(words[:n], rows[:n], &scratch.integers)
 		}
 		words, rows = words[n:], rows[n:]
 	}
@@ -172,18 +179,24 @@ func (f *field) shiftInto(words []uint64, rows []int32, integers *keys.Integers)
 	}
 }
 
-func (s *step) fillText(offset int, words []uint64, rows []int32) {
+// fillText reads the views, then touches the bytes, and only then builds the
+// words, so that the cache misses of each stage overlap.
+func (s *step) fillText(offset int, words []uint64, rows []int32, scratch *scratch) {
 	var flip uint64
 	if s.descending {
 		flip = math.MaxUint64
 	}
-	views, valid := vector.Values[vector.View](s.text), s.text.Valid
-	for i, row := range rows {
-		var word uint64
-		if valid == nil || valid.Get(int(row)) {
-			word = stringWord(views[row].Bytes(s.text.Buffers)[offset:])
+	scratch.views = vector.Resized(scratch.views, len(rows))
+	views := scratch.views
+	vector.Gather(views, vector.Values[vector.View](s.text), rows)
+	for i := 0; s.text.Valid != nil && i < len(rows); i++ {
+		if !s.text.Valid.Get(int(rows[i])) {
+			views[i] = vector.View{}
 		}
-		words[i] = word ^ flip
+	}
+	table.Warm(views, s.text.Buffers)
+	for i := range views {
+		words[i] = stringWord(views[i].Bytes(s.text.Buffers)[offset:]) ^ flip
 	}
 }
 

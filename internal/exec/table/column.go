@@ -120,6 +120,7 @@ func (c *column) copyNulls(account *memory.Account, first int, src *vector.Vecto
 }
 
 func (c *column) copyStrings(account *memory.Account, views []vector.View, buffers [][]byte) error {
+	Warm(views, buffers)
 	for i := range views {
 		view := &views[i]
 		if view.Len <= vector.MaxInline {
