@@ -70,7 +70,7 @@ func computeKeys(original *plan.Window, passed []*plan.Column) (node *plan.Windo
 func calculate(calculators pipeline.Local[window.Calculator], next pipeline.Sink) pipeline.Sink {
 	return calculators.Stage(next, func(calculator *window.Calculator, lane *pipeline.Lane, batch *vector.Batch) error {
 		defer calculator.Close()
-		results, err := calculator.Run(lane.Query.Context, batch)
+		results, err := calculator.Run(lane.Context(), batch)
 		if err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ type Memo struct {
 	axes    []axis
 	cells   []int32
 	credit  uint64 // cells that may be cleared
-	// learning is set if the last batch had new keys, as the next then will.
+	// learning is set if the last batch had many new keys, as the next then will.
 	learning bool
 
 	places, missed, found []int32
@@ -87,7 +87,7 @@ func (m *Memo) learn(places, rows, numbers []int32, lookup Lookup) error {
 		missedRows[n], missedPlaces[n], cells[place] = missedRows[i], place, cell+asked*int32(isNew)
 		n += isNew
 	}
-	m.learning = n > 0
+	m.learning = n > len(rows)/16
 	if err := lookup(missedRows[:n], m.found[:n]); err != nil {
 		return err
 	}

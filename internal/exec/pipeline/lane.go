@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"math"
 	"sync/atomic"
 	"time"
@@ -46,6 +47,20 @@ func (l *Lane) Retire() {
 func (l *Lane) Yield() error {
 	l.Query.scheduler.offer(l)
 	return l.Query.Err()
+}
+
+// Context returns the query's context for code that knows nothing of lanes and
+// runs on this one. Each time that it looks for cancellation, the lane yields.
+func (l *Lane) Context() context.Context { return yielding{l.Query.Context, l} }
+
+type yielding struct {
+	context.Context
+	lane *Lane
+}
+
+func (y yielding) Err() error {
+	y.lane.Query.scheduler.offer(y.lane)
+	return y.Context.Err()
 }
 
 // Wait runs a function that blocks, with the slot given up meanwhile.

@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"flightd/internal/exec/pipeline"
-	"flightd/internal/exec/table"
 	"flightd/internal/fault"
 	"flightd/internal/vector"
 )
@@ -41,6 +40,7 @@ type Sink struct {
 // record is a record being filled.
 type record struct {
 	*vector.Packer
+	scale  scale
 	opened time.Time // of its first row
 }
 
@@ -65,7 +65,7 @@ func (s *Sink) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 }
 
 func (s *Sink) pack(lane *pipeline.Lane, r *record, batch *vector.Batch) error {
-	if batch.Len > 1 && table.Weigh(batch, 0, batch.Len) > recordBytes {
+	if batch.Len > 1 && r.scale.exceeds(batch, recordBytes) {
 		var slicer pipeline.Slicer
 		half := batch.Len / 2
 		if err := s.pack(lane, r, slicer.Slice(batch, 0, half)); err != nil {
