@@ -95,7 +95,7 @@ def test_schema_is_bound_by_name_and_cast(server):
         ({"point x z": STRUCT}, 'column "point" of base_schema.*no column or field "z"'),
         ({"tags": I64}, "declared as BIGINT, but stored as MAP"),
         ({"id": DATE}, 'column "id" of base_schema: cannot cast BIGINT to DATE'),
-        ({"id": {"i8": {}}}, "128"),
+        ({"id": {"i8": {}}}, r"BIGINT \d+ to TINYINT"),
     ],
 )
 def test_schema_that_does_not_fit(server, columns, message):

@@ -85,7 +85,8 @@ func TestDecodeRefusals(t *testing.T) {
 		kind    fault.Kind
 		message string
 	}{
-		"text":            {"select 1", fault.Invalid, "malformed plan"},
+		"text":            {"// a comment\n{}", fault.Invalid, "neither binary Substrait nor a JSON object"},
+		"word for number": {planOf(`{"fetch": {"count": "N/A"}}`), fault.Invalid, `count must be a valid int64, not "N/A"`},
 		"cut binary":      {string(nested(3, []byte("12345"))[:4]), fault.Invalid, "malformed plan: field 3 of substrait.Plan"},
 		"cut JSON":        {`{"relations": [{"root": `, fault.Invalid, "unexpected EOF"},
 		"syntax":          {"{\n\"relations\": [}", fault.Invalid, "line 2, column 15"},

@@ -109,7 +109,7 @@ func (c *Call) decimalOperation(name string) plan.Expr {
 	if name != "divide" && overflow == raise {
 		var attempt Composer
 		plain, isCall := attempt.Kernel(name, a, b).(*plan.Call)
-		if isCall && plain.Result.Kind == vector.KindDecimal && !plain.Fallible {
+		if isCall && plain.Result.Kind == vector.KindDecimal && (!plain.Fallible || plain.Result.Equal(result)) {
 			return c.Cast(plain, result)
 		}
 	}
@@ -118,6 +118,18 @@ func (c *Call) decimalOperation(name string) plan.Expr {
 
 func (c *Call) decimalKernel(name string, a, b plan.Expr, result *vector.Type, saturating bool) plan.Expr {
 	return c.Kernel(standard.Decimal(name), a, b, small(result.Precision), small(result.Scale), plan.Constant(vector.BoolValue(saturating)))
+}
+
+// asPlainProduct returns SQL's product if that is what a cast of an exact product
+// to t amounts to. It is how we write one, and it is faster.
+func asPlainProduct(e plan.Expr, t *vector.Type) (plan.Expr, bool) {
+	exact, ok := plan.AsCall(e, standard.Decimal("multiply"))
+	if !ok || exact.Fallible {
+		return nil, false
+	}
+	var x Composer
+	plain := x.Kernel("multiply", exact.Args[:2]...)
+	return plain, plain.Type().Equal(t)
 }
 
 func (c *Call) nullIfZero(divisor plan.Expr) plan.Expr {

@@ -101,6 +101,9 @@ func Cast(e plan.Expr, t *vector.Type, try bool) (plan.Expr, error) {
 	if types.Alike(e.Type(), t) {
 		return e, nil
 	}
+	if product, ok := asPlainProduct(e, t); ok && !try {
+		return product, nil
+	}
 	if names := types.FieldNames(e.Type()); len(names) > 0 && len(names) == len(types.FieldNames(t)) {
 		cast, err := function.Cast(e, t, try)
 		if err != nil {

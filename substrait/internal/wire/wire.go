@@ -41,6 +41,8 @@ func Decode(data []byte) (*pb.Plan, error) {
 		if data, err = transcode(data, plan.ProtoReflect().Descriptor()); err != nil {
 			return nil, err
 		}
+	} else if !bytes.ContainsFunc(data, isControl) {
+		return nil, fault.Invalidf("malformed plan: %.20q is neither binary Substrait nor a JSON object", data)
 	}
 	if err := unmarshal(data, plan); err != nil {
 		return nil, err
@@ -55,6 +57,9 @@ func isJSON(data []byte) bool {
 	rest = bytes.TrimLeft(rest, whitespace)
 	return found && (len(rest) == 0 || rest[0] >= ' ')
 }
+
+// isControl finds what every binary plan has, such as the tag of its relations.
+func isControl(r rune) bool { return r < ' ' && !strings.ContainsRune(whitespace, r) }
 
 const whitespace = " \t\r\n"
 
