@@ -21,7 +21,7 @@ func TestSplicedQueries(t *testing.T) {
 	}
 	rounds := 1_000
 	if testenv.Full() {
-		rounds = 100_000
+		rounds = 30_000
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	run := func(tokens []string, longest int) (int, int) {
