@@ -62,7 +62,7 @@ test-full:
 
 test-superset: build tools
 	python3 -m venv $(TOOLS)/superset
-	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 ./clients/python
+	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 rich cachetools flask-caching==2.3.1 ./clients/python
 	FLIGHTD_SUPERSET=$(abspath $(TOOLS))/superset $(VENV)/pytest integration/test_superset.py
 
 race: tools

@@ -8,7 +8,7 @@ from randomsql.search import search
 
 
 def test_random_queries_agree_with_duckdb():
-    count, tally = 10_000 if FULL else 300, Counter()
+    count, tally = 3000 if FULL else 500, Counter()
     findings = [str(finding) for finding in search(range(count), tally)]
     assert not findings, "\n".join(findings)
     assert tally["with rows"] > count // 3

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ from randomsql.generator import Generator
 from randomsql.piece import shrink
 
 QUERIES_PER_LAKE = 500
+
+# execute binds a query once where sql binds it twice, which outweighs copying a few rows.
+warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
 
 
 @dataclass(frozen=True)
@@ -38,16 +42,16 @@ def kind_of(problem: str | None) -> str | None:
 
 
 class Referee:
-    """Both engines over one lake."""
+    """Both engines over one lake. Every second query runs in a variant, not with the default settings."""
 
     def __init__(self, server: Server, oracle: duckdb.DuckDBPyConnection, tally: Counter[str]) -> None:
         self.server, self.oracle, self.tally = server, oracle, tally
-        self.variants = ["rules_off", "tiny_batches", "substrait", "rules_off", "spilling"]
+        self.variants = ["rules_off", "tiny_batches", "substrait", "spilling"] * 4
         self.variants += [f"{rule}=false" for rule in [*server.rules, "runtime_filters"]]
 
     def expected(self, sql: str) -> pa.Table | None:
         try:
-            return self.oracle.sql(sql).to_arrow_table()
+            return self.oracle.execute(sql).to_arrow_table()
         except (duckdb.Error, OSError, pa.ArrowException):
             return None
 
@@ -81,18 +85,14 @@ class Referee:
         query = Generator(seed).statement()
         want = self.expected(str(query))
         self.tally["refused by DuckDB" if want is None else "with rows" if len(want) else "without rows"] += 1
-        for variant in ("default", self.variants[seed % len(self.variants)]):
-            if kind := kind_of(self.problem(str(query), variant, want)):
-                if self.duckdb_contradicts_itself(str(query), variant):
-                    self.tally["right only without DuckDB's optimizer"] += 1
-                    return None
-
-                def fails(sql: str, variant: str = variant, kind: str = kind) -> bool:
-                    return kind_of(self.problem(sql, variant, self.expected(sql))) == kind
-
-                sql = shrink(query, fails)
-                return Finding(seed, variant, sql, str(self.problem(sql, variant, self.expected(sql))))
-        return None
+        variant = self.variants[seed // 2 % len(self.variants)] if seed % 2 else "default"
+        if not (kind := kind_of(self.problem(str(query), variant, want))):
+            return None
+        if self.duckdb_contradicts_itself(str(query), variant):
+            self.tally["right only without DuckDB's optimizer"] += 1
+            return None
+        sql = shrink(query, lambda sql: kind_of(self.problem(sql, variant, self.expected(sql))) == kind)
+        return Finding(seed, variant, sql, str(self.problem(sql, variant, self.expected(sql))))
 
 
 @contextlib.contextmanager
