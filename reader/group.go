@@ -62,7 +62,8 @@ func (g *group) start(turn, following int) {
 	g.Chunks = make([]*column.Chunk, len(chunks))
 	var size int64
 	isIndexed := true
-	for leaf, need := range layout.Needs(g.Absent) {
+	g.needs = layout.Needs(g.Absent)
+	for leaf, need := range g.needs {
 		c := &chunks[leaf]
 		c.Decoder, c.Meta, c.File, g.Chunks[leaf] = layout.Leaves[leaf], g.chunkOf(leaf), g.bytes, c
 		if need != nest.Never {
@@ -147,7 +148,7 @@ func (g *group) countSkipped() {
 		switch {
 		case g.isSkipped:
 			skipped[g.reason] += unread
-		case g.needs == nil: // the scan ended first
+		case g.partsDone.Load() < int32(g.parts): // the scan ended first
 		case g.needs[leaf] == nest.Never:
 			skipped[g.absentReason] += unread
 		default:

@@ -15,7 +15,7 @@ import (
 func (g *group) prepare(w *worker) error {
 	g.expectMetadata()
 	for _, step := range []func(*worker) error{
-		g.probeKeys, g.testBloomFilters, g.loadOffsetIndexes, g.testPages, g.testDictionaries,
+		g.preload, g.probeKeys, g.testBloomFilters, g.loadOffsetIndexes, g.testPages, g.testDictionaries,
 	} {
 		if err := step(w); err != nil || g.isSkipped {
 			return inFile(g.file.Object, err)
@@ -25,6 +25,17 @@ func (g *group) prepare(w *worker) error {
 		g.expectLateColumns()
 	}
 	return g.file.loadDeleted(w)
+}
+
+// preload reads the chunks of a small group in one call.
+func (g *group) preload(w *worker) error {
+	first, end := g.file.Object.Size, int64(0)
+	for leaf, need := range g.needs {
+		if chunk := g.chunkOf(leaf); need != nest.Never {
+			first, end = min(first, chunk.Offset), max(end, chunk.End())
+		}
+	}
+	return g.bytes.Preload(w.env.Context, format.Range{Offset: first, Length: end - first})
 }
 
 func (g *group) expectLateColumns() { g.expectLate.Do(func() { g.expect(nest.Late) }) }
@@ -66,7 +77,7 @@ func (g *group) expectMetadata() {
 			addValues(leaf, filter.Candidates() != nil)
 		}
 	}
-	for leaf, need := range g.file.layout.Needs(g.Absent) {
+	for leaf, need := range g.needs {
 		if need != nest.Never && g.wantsIndexes() {
 			add(g.chunkOf(leaf).OffsetIndex)
 		}
@@ -101,8 +112,10 @@ func (g *group) probeKeys(w *worker) error {
 			}
 		}
 	}
-	if g.needs = layout.Needs(g.Absent); slices.Contains(g.Absent, true) && !g.mayMatch() {
-		g.skip(g.absentReason)
+	if g.absentReason != scan.Statistics {
+		if g.needs = layout.Needs(g.Absent); !g.mayMatch() {
+			g.skip(g.absentReason)
+		}
 	}
 	return nil
 }

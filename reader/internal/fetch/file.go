@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"flightd/internal/fault"
+	"flightd/internal/memory"
 	"flightd/internal/scan"
 	"flightd/internal/store"
 	"flightd/reader/internal/format"
@@ -21,6 +22,8 @@ const (
 	// onDemandBlocks is how many blocks start when the first is wanted and has
 	// not been fetched ahead.
 	onDemandBlocks = 3
+	// largestPreload is about what a local read can copy in the time of a few calls.
+	largestPreload = 32 << 10
 )
 
 // File reads the parts of a file that one row group needs.
@@ -28,6 +31,9 @@ type File struct {
 	fetcher *Fetcher
 	object  store.Object
 	turn    int
+
+	small       []byte // from Preload
+	smallOffset int64
 
 	// The fetcher's lock guards the rest.
 	blocks   []*block // in order, without overlap
@@ -41,12 +47,27 @@ func (f *Fetcher) Open(object store.Object, turn int) *File {
 
 // Close drops what was fetched ahead.
 func (f *File) Close() {
+	memory.Free(f.fetcher.account, f.small)
+	f.small = nil
 	if f.object.Remote() {
 		f.fetcher.mu.Lock()
 		defer f.fetcher.mu.Unlock()
 		f.isClosed = true
 		f.fetcher.advance()
 	}
+}
+
+// Preload reads a range of a local file at once, if it is so small that calls
+// would cost more than bytes. It comes before any other use of the file.
+func (f *File) Preload(ctx context.Context, r format.Range) (err error) {
+	if f.object.Remote() || r.Length <= 0 || r.Length > largestPreload {
+		return nil
+	}
+	if f.small, err = memory.Make[byte](f.fetcher.account, int(r.Length)); err != nil {
+		return err
+	}
+	f.smallOffset = r.Offset
+	return f.fetcher.Read(ctx, f.object, f.small, r.Offset)
 }
 
 // Expect says that the ranges will be read, each from front to back and all at
@@ -105,6 +126,10 @@ func (f *File) blockAfter(offset int64) int {
 
 // ReadAt fills a buffer. It blocks on a remote store only inside wait.
 func (f *File) ReadAt(ctx context.Context, wait scan.Waiter, into []byte, offset int64) (err error) {
+	if at := offset - f.smallOffset; at >= 0 && at+int64(len(into)) <= int64(len(f.small)) {
+		copy(into, f.small[at:])
+		return nil
+	}
 	if !f.object.Remote() {
 		return f.fetcher.Read(ctx, f.object, into, offset)
 	}
