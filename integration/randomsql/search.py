@@ -44,15 +44,24 @@ def kind_of(problem: str | None) -> str | None:
 class Referee:
     """Both engines over one lake. Every second query runs in a variant, not with the default settings."""
 
-    def __init__(self, server: Server, oracle: duckdb.DuckDBPyConnection, tally: Counter[str]) -> None:
-        self.server, self.oracle, self.tally = server, oracle, tally
+    def __init__(self, server: Server, folder: Path, tally: Counter[str]) -> None:
+        self.server, self.folder, self.tally = server, folder, tally
+        self.oracle = self.load()
         self.variants = ["rules_off", "tiny_batches", "substrait", "spilling"] * 4
         self.variants += [f"{rule}=false" for rule in [*server.rules, "runtime_filters"]]
+
+    def load(self) -> duckdb.DuckDBPyConnection:
+        oracle = open_oracle()
+        for name in lake.TABLES:
+            oracle.read_parquet(str(self.folder / f"{name}.parquet")).create(name)
+        return oracle
 
     def expected(self, sql: str) -> pa.Table | None:
         try:
             return self.oracle.execute(sql).to_arrow_table()
-        except (duckdb.Error, OSError, pa.ArrowException):
+        except (duckdb.Error, OSError, pa.ArrowException) as error:
+            if re.search("INTERNAL|FATAL", str(error)):  # DuckDB then refuses every later query
+                self.oracle = self.load()
             return None
 
     def problem(self, sql: str, variant: str, want: pa.Table | None) -> str | None:
@@ -97,12 +106,10 @@ class Referee:
 
 @contextlib.contextmanager
 def referee(lake_seed: int, tally: Counter[str]) -> Iterator[Referee]:
-    with tempfile.TemporaryDirectory() as folder, open_oracle() as oracle:
+    with tempfile.TemporaryDirectory() as folder:
         lake.write(Path(folder), lake_seed)
-        for name in lake.TABLES:
-            oracle.read_parquet(f"{folder}/{name}.parquet").create(name)
         with Server(folder, "--threads", "2") as server:
-            yield Referee(server, oracle, tally)
+            yield Referee(server, Path(folder), tally)
 
 
 def search(seeds: range, tally: Counter[str]) -> Iterator[Finding]:

@@ -98,7 +98,7 @@ func (s *extremeState[T]) offer(value T, isMax bool) {
 	if isMax {
 		low, high = high, low
 	}
-	if !s.seen || low < high || high != high { //nolint:staticcheck,gocritic // the test for NaN
+	if !s.seen || low < high || high != high { //nolint:gocritic // the test for NaN
 		s.value, s.seen = value, true
 	}
 }
