@@ -51,7 +51,8 @@ EQUIVALENT = {"all": "select 6::bigint"}
 def lake(tmp_path_factory):
     lake = tmp_path_factory.mktemp("exec")
     duckdb.sql(f"""
-        copy (select i as id, i * 7919 % 20011 as customer, repeat(md5((i % 390000)::varchar), 2) as note,
+        copy (select i as id, i::int as narrow, i * 7919 % 20011 as customer,
+                repeat(md5((i % 390000)::varchar), 2) as note,
                 map {{'pod': 'pod-' || i // 20000, 'zone': 'z' || i % 3}} as tags
               from range({ROWS}) t(i)) to '{lake}/facts.parquet' (row_group_size 20000);
         copy (select i as id, 'pod-' || i as pod, i % 100 as kind from range(1000) t(i)) to '{lake}/pods.parquet'
@@ -133,6 +134,7 @@ def test_a_disk_that_refuses_writes_fails_that_query(lake, serve):
         "select note from facts join pods using (id) where kind = 7",
         "select count(note) from facts where tags['pod'] in (select pod from pods where kind = 7)",
         "select id, n from (select id, count(note) n from facts group by id) join pods using (id) where kind = 7",
+        "select note from facts join pods on narrow = pods.id where kind = 7",
         "select note from facts where id < (select max(kind) from pods)",
         "select * from facts where tags['zone'] = 'z1' order by id desc limit 10",
     ],

@@ -38,6 +38,10 @@ select a.id, b.id from logs a join logs b using (tags);
 select a.id, b.request, b.items from logs a left join logs b on a.id = b.id * 2;
 select a.id, b.id from logs a join logs b on a.tags['pod'] = b.tags['pod'];
 select id from logs where tags['pod'] in (select 'a-pod-with-a-long-name-' || id from emp where id < 3);
+select a.i, b.i from nums a join (from exec_keys where i < 9) b on a.n = b.i * 1000000000 % 7;
+select a.i, b.i from nums a join (from exec_keys where i < 4) b on a.n = b.i * 4294967296 + b.i % 2;
+select count(*) from nums where g > (select max(i) - 145 from exec_keys);
+select n::bigint as wider, i from nums order by wider desc nulls first, i limit 470;
 
 -- Inequalities
 select count(*), sum(a.i * b.i) from exec_keys a join exec_keys b on a.sparse < b.sparse;

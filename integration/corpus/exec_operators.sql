@@ -60,5 +60,6 @@ select e.name, e.id, d.city, d.id, b, count(*) from nums join emp e on g = e.id 
 select i, e.name, e.salary from nums join emp e on n = e.id order by e.salary desc, e.hired, i limit 600;
 
 -- What a filter or a limit hides must not show
+-- duckdb: select 21::bigint
 select sum(s::int) filter (s <> 'x') from (values ('1'), ('x'), ('20')) t(s);
 select list(name) from (select (select name from emp where id = g) as name from (from nums order by d desc, i) limit 9);

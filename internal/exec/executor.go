@@ -149,7 +149,8 @@ func definitionsOf(items []plan.Assignment) map[*plan.Column]plan.Expr {
 	return definitions
 }
 
-// only returns those of the columns that are in a set, or those that are not.
-func only(columns []*plan.Column, set plan.ColumnSet, in bool) []*plan.Column {
-	return slices.DeleteFunc(slices.Clone(columns), func(column *plan.Column) bool { return set[column] != in })
+// except returns the columns that are not among the others.
+func except(columns []*plan.Column, others ...*plan.Column) []*plan.Column {
+	unwanted := plan.SetOf(others...)
+	return slices.DeleteFunc(slices.Clone(columns), func(column *plan.Column) bool { return unwanted[column] })
 }

@@ -33,7 +33,7 @@ func (h hints) with(column *plan.Column, s sieve.Sieve) hints {
 // one of its columns.
 func (h hints) through(definition func(*plan.Column) plan.Expr) (passed hints) {
 	for _, hint := range h {
-		if column, ok := definition(hint.column).(*plan.Column); ok {
+		if column, ok := sieve.ColumnOf(definition(hint.column)); ok {
 			hint.column = column
 			passed = append(passed, hint)
 		}
@@ -72,7 +72,7 @@ func (h hints) addTo(request *scan.Request, positions map[*plan.Column]int, tabl
 			continue
 		}
 		*hint.used = true
-		request.Filters = append(request.Filters, sieve.Filter(hint.sieve, position))
+		request.Filters = append(request.Filters, sieve.Filter(hint.sieve, position, hint.column.Type()))
 		if hint.top != nil {
 			request.Order = &scan.Order{Column: position, Descending: hint.top.Descending, NullsFirst: hint.top.NullsFirst}
 			request.Limit = hint.winners

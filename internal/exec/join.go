@@ -34,9 +34,10 @@ func (e *executor) repeatedJoin(node *plan.Join, spec *join.Spec, sink pipeline.
 	built := e.loop.builds[node]
 	if built == nil {
 		built, err = spec.Start(e.query, e.Env, e.Spill, e.joinInput(node, spec, spec.Build, demand{}))
-		if e.loop.builds[node] = built; err != nil {
+		if err != nil {
 			return err
 		}
+		e.loop.builds[node] = built
 	}
 	return built.Probe(e.joinInput(node, built.Spec, spec.Build.Other(), demand{}), sink)
 }
@@ -45,10 +46,10 @@ func (e *executor) repeatedJoin(node *plan.Join, spec *join.Spec, sink pipeline.
 func (e *executor) runJoin(node *plan.Join, spec *join.Spec, want demand, finish func(*join.Built, pipeline.Relation) error) error {
 	passed := joinHints(node, spec, want.hints.indirect())
 	built, err := spec.Start(e.query, e.Env, e.Spill, e.joinInput(node, spec, spec.Build, demand{hints: passed[spec.Build].fixed()}))
-	defer built.Close()
 	if err != nil {
 		return err
 	}
+	defer built.Close()
 	probe := demand{hints: passed[spec.Build.Other()], serial: want.serial}
 	if spec.Build == join.Right && (node.Kind == plan.SingleJoin || node.Kind == plan.MarkJoin) {
 		probe.rows = want.rows // each left row gives one row

@@ -28,7 +28,7 @@ func (a *arrival) Exprs() []*plan.Expr     { return nil }
 
 func (e *executor) arrival(node *arrival, want demand, sink pipeline.Sink) error {
 	input := want
-	input.columns = only(want.columns, plan.SetOf(node.column), false)
+	input.columns = except(want.columns, node.column)
 	next := make([]int64, e.query.Width())
 	sink = e.arranged(append(slices.Clip(input.columns), node.column), want, sink)
 	return e.run(node.input, input, e.numbering(1, sink, func(lane *pipeline.Lane, rows int64) int64 {
@@ -41,7 +41,7 @@ func (e *executor) arrival(node *arrival, want demand, sink pipeline.Sink) error
 // rowNumbers streams a window of nothing but row_number() OVER ().
 func (e *executor) rowNumbers(node *plan.Window, want demand, sink pipeline.Sink) error {
 	made := plan.Defined(node)
-	input := demand{columns: only(want.columns, plan.SetOf(made...), false), serial: want.serial}
+	input := demand{columns: except(want.columns, made...), serial: want.serial}
 	var count int64
 	sink = e.arranged(slices.Concat(input.columns, made), want, sink)
 	ordered := e.inOrder(plan.Types(input.columns), 0, e.numbering(len(made), sink, func(_ *pipeline.Lane, rows int64) int64 {

@@ -14,7 +14,7 @@ func (e *executor) unnest(node *plan.Unnest, want demand, sink pipeline.Sink) er
 	if node.Ordinal != nil {
 		made = append(made, node.Ordinal)
 	}
-	passed := only(want.columns, plan.SetOf(made...), false)
+	passed := except(want.columns, made...)
 	exprs := compute.Exprs(passed)
 	for _, list := range node.Lists {
 		exprs = append(exprs, list.Expr)

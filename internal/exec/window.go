@@ -17,7 +17,7 @@ func (e *executor) window(node *plan.Window, want demand, sink pipeline.Sink) er
 		return e.rowNumbers(node, want, sink)
 	}
 	made := plan.Defined(node)
-	node, inputs, columns := computeKeys(node, only(want.columns, plan.SetOf(made...), false))
+	node, inputs, columns := computeKeys(node, except(want.columns, made...))
 	keys := make([]plan.SortKey, len(node.Partition))
 	for i, key := range node.Partition {
 		keys[i].Expr = key

@@ -128,10 +128,10 @@ func (b *Built) joinPartition(inputs [2]spill.Rows, total int, sink pipeline.Sin
 		return b.joinInChunks(inputs, sink)
 	}
 	inner, err := b.collect(inputs[b.Build].Relation(b.query), b.depth+1)
-	defer inner.Close()
 	if err != nil {
 		return err
 	}
+	defer inner.Close()
 	return inner.Probe(inputs[b.Build.Other()].Relation(b.query), sink)
 }
 

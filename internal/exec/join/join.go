@@ -34,24 +34,40 @@ type Built struct {
 	members []*sieve.Members
 }
 
-// Start reads the build side. The result must be closed, even after an error.
+// Start reads the build side. The result must be closed.
 func (s *Spec) Start(q *pipeline.Query, env *function.Env, folder *spill.Folder, build pipeline.Relation) (*Built, error) {
 	return (&Join{s, q, env, folder}).collect(build, 0)
 }
 
 func (j *Join) collect(input pipeline.Relation, depth int) (*Built, error) {
 	b := &Built{Join: j, depth: depth, file: j.folder.NewFile(j.query)}
+	complete := false
+	defer func() {
+		if !complete { // after a panic too
+			b.Close()
+		}
+	}()
+	if err := b.fill(input); err != nil {
+		return nil, err
+	}
+	complete = true
+	return b, nil
+}
+
+func (b *Built) fill(input pipeline.Relation) (err error) {
 	c := b.newCollector()
 	defer c.piles.Close((*table.Pile).Close)
 	if err := input(c); err != nil {
-		return b, err
+		return err
 	}
 	if c.overflowed.Load() {
-		return b, c.partitionRest()
+		return c.partitionRest()
 	}
-	var err error
-	b.table, err = j.index(j.role(j.Build), append(c.piles.All(), table.NewPile(j.types(j.Build), j.query.Memory))...)
-	return b, err
+	if _, err := c.piles.Of(b.query.Main()); err != nil { // so that there is one
+		return err
+	}
+	b.table, err = b.index(b.role(b.Build), c.piles.All()...)
+	return err
 }
 
 func (j *Join) types(side Side) []*vector.Type { return plan.Types(j.Inputs[side].Columns) }
@@ -89,7 +105,7 @@ func (b *Built) Sieves(add func(*plan.Column, sieve.Sieve)) {
 		return
 	}
 	for _, c := range b.comparisons {
-		column, isColumn := b.Inputs[probe].Exprs[c.at[probe]].(*plan.Column)
+		column, isColumn := sieve.ColumnOf(b.Inputs[probe].Exprs[c.at[probe]])
 		values := b.table.rows.Columns[c.at[b.Build]]
 		switch {
 		case !isColumn || column.Type().IsNested() || values.Len == 0:

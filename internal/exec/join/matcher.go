@@ -69,7 +69,7 @@ func (t *hashTable) newMatcher(workers pipeline.Workers, c condition) (*matcher,
 	for _, c := range b.inequalities {
 		b.leftover = append(b.leftover, t.asExpr(c))
 	}
-	if terms := append(b.leftover, c.residual...); len(terms) > 0 {
+	if terms := slices.Concat(b.leftover, c.residual); len(terms) > 0 {
 		m.residual = plan.And(terms...)
 	} else if !t.pairs && t.tracked[t.build] && m.sorted == nil {
 		err = m.claimed.open(m.account, m.numbers)

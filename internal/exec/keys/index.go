@@ -29,18 +29,15 @@ func (x *Index) Insert(p *Prober, rows, numbers []int32) error {
 	return p.settle(x.slots, x.keys, x.keys, rows, hashes, func(pending []int32) error {
 		slots, mask := x.slots, uint64(len(x.slots)-1)
 		for _, i := range pending {
-			for hash, cursor := hashes[i], p.cursors[i]; ; {
-				slot := atomic.LoadUint64(&slots[cursor&mask])
-				if slot == 0 {
-					if atomic.CompareAndSwapUint64(&slots[cursor&mask], 0, slotOf(hash, rows[i])) {
-						numbers[i] = rows[i]
-						break
-					}
-				} else if (slot^hash)&saltMask == 0 {
-					numbers[i] = p.suspect(i, cursor, slot)
+			for hash, cursor := hashes[i], p.cursors[i]; ; cursor++ {
+				slot := &slots[cursor&mask]
+				if atomic.LoadUint64(slot) == 0 && atomic.CompareAndSwapUint64(slot, 0, slotOf(hash, rows[i])) {
+					numbers[i] = rows[i]
 					break
-				} else {
-					cursor++
+				}
+				if taken := atomic.LoadUint64(slot); (taken^hash)&saltMask == 0 {
+					numbers[i] = p.suspect(i, cursor, taken)
+					break
 				}
 			}
 		}

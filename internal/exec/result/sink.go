@@ -157,7 +157,7 @@ func (s *Sink) send(r *record, morsel int64) error {
 		return nil
 	}
 	size := int64(r.Bytes())
-	packed, err := r.Packer.Flush()
+	packed, err := r.Flush()
 	if err == nil {
 		s.outbox.post(parcel{packed, size, morsel})
 	}

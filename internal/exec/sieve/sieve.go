@@ -3,6 +3,9 @@
 package sieve
 
 import (
+	"slices"
+
+	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
 )
@@ -20,14 +23,52 @@ type Sieve interface {
 // Tester returns those of the ascending rows that pass, valid until the next call.
 type Tester func(column *vector.Vector, rows []int32) []int32
 
+// ColumnOf returns the column to which a sieve for an expression's values
+// applies, if there is one. A sieve does not mind the width of an integer, so
+// it sees through the cast that joins an INTEGER to a BIGINT.
+func ColumnOf(e plan.Expr) (*plan.Column, bool) {
+	if cast, ok := plan.AsCall(e, plan.FuncCast); ok {
+		from, to := cast.Args[0].Type(), cast.Result
+		if from.IsInteger() && to.IsInteger() && !to.IsUnsigned() && from.Width() < to.Width() {
+			return ColumnOf(cast.Args[0])
+		}
+	}
+	column, ok := e.(*plan.Column)
+	return column, ok
+}
+
 // Filter returns a sieve as an optional filter on a column of a scan.
-func Filter(s Sieve, column int) scan.Filter { return filter{s, column} }
+func Filter(s Sieve, column int, t *vector.Type) scan.Filter {
+	f := filter{s, column, slices.Clone(s.Candidates())}
+	if t.IsInteger() {
+		f.candidates = narrowed(f.candidates, t)
+	}
+	return f
+}
+
+// narrowed keeps the integers that a type can hold, as values of that type.
+func narrowed(values []vector.Value, t *vector.Type) []vector.Value {
+	unused := 64 - 8*t.Width()
+	kept := values[:0]
+	for _, value := range values {
+		back := value.Int << unused >> unused
+		if t.IsUnsigned() {
+			back = int64(uint64(value.Int) << unused >> unused)
+		}
+		if back == value.Int {
+			kept = append(kept, vector.IntValue(t, back))
+		}
+	}
+	return kept
+}
 
 type filter struct {
 	Sieve
-	column int
+	column     int
+	candidates []vector.Value
 }
 
+func (f filter) Candidates() []vector.Value         { return f.candidates }
 func (f filter) Columns() []int                     { return []int{f.column} }
 func (f filter) Guarded() bool                      { return false }
 func (f filter) Optional() bool                     { return true }

@@ -69,6 +69,16 @@ func TestMembersSkipBoundsWithoutAKey(t *testing.T) {
 	}
 }
 
+func TestCandidatesTakeTheTypeOfANarrowerColumn(t *testing.T) {
+	keys := members(t, multiples(100, 4))
+	for typ, want := range map[*vector.Type]int{vector.Int8: 2, vector.Uint8: 3, vector.Int32: 4} {
+		got := sieve.Filter(keys, 0, typ).Candidates()
+		if len(got) != want || got[want-1].Type != typ || got[want-1].Int != int64(want-1)*100 {
+			t.Errorf("as %v: %v", typ, got)
+		}
+	}
+}
+
 func TestThresholdKeepsNaNThatBoundsHide(t *testing.T) {
 	threshold := &sieve.Threshold{Descending: true}
 	threshold.Tighten(vector.DoubleValue(math.Inf(1)))
@@ -84,7 +94,7 @@ func TestThresholdKeepsNaNThatBoundsHide(t *testing.T) {
 func TestFilterRestsWhileItRemovesLittle(t *testing.T) {
 	const rows, batches = 1000, 1000
 	for keys, wantRest := range map[int]bool{990: true, 100: false} {
-		selector, err := sieve.Filter(members(t, multiples(1, keys)), 0).NewSelector()
+		selector, err := sieve.Filter(members(t, multiples(1, keys)), 0, vector.Int64).NewSelector()
 		batch, untested := &vector.Batch{Columns: []*vector.Vector{multiples(1, rows)}, Len: rows}, 0
 		for i := 0; i < batches && err == nil; i++ {
 			var kept []int32
