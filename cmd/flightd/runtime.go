@@ -19,7 +19,7 @@ const (
 )
 
 // ballast counts toward the collector's goal and, never touched, takes no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to stay alive
 
 // tuneRuntime fits Go's collector to the memory limit, unless the environment does.
 func tuneRuntime(memoryLimit int64) {

@@ -128,9 +128,10 @@ func appendNestedJSON(line []byte, value vector.Value) []byte {
 		if i > 1 || i == 1 && kind != vector.KindMap {
 			line = append(line, ',')
 		}
-		if kind == vector.KindMap {
+		switch kind {
+		case vector.KindMap:
 			line = append(appendJSONString(line, value.Items[i-1].String()), ':')
-		} else if kind == vector.KindStruct {
+		case vector.KindStruct:
 			line = append(appendJSONString(line, value.Type.Fields[i].Name), ':')
 		}
 		line = appendJSON(line, item)

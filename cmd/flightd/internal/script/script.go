@@ -24,7 +24,7 @@ func IsComplete(text string) bool {
 
 func split(text string) (statements []string, complete bool) {
 	var position cursor
-	start, hasCode, closed := 0, false, true
+	start, hasCode := 0, false
 	flush := func(end int) {
 		if hasCode {
 			statements = append(statements, position.blanks()+text[start:end])
@@ -33,9 +33,8 @@ func split(text string) (statements []string, complete bool) {
 		start, hasCode = end+1, false
 	}
 	for at := 0; at < len(text); {
-		var length int
-		var isCode bool
-		if length, isCode, closed = token(text[at:]); text[at] == ';' {
+		length, isCode, closed := token(text[at:])
+		if text[at] == ';' {
 			flush(at)
 		} else {
 			hasCode = hasCode || isCode || !closed

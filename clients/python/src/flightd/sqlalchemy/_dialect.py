@@ -117,4 +117,5 @@ class FlightdDialect(default.DefaultDialect):
 
 
 def _adbc(connection: Connection) -> Any:
-    return connection.connection.dbapi_connection
+    # On the first connect, SQLAlchemy 1.4 has not wrapped it yet.
+    return getattr(connection.connection, "dbapi_connection", connection.connection)
