@@ -131,7 +131,7 @@ func (c *contest) dropLosers() {
 	if len(c.rows) <= c.limit {
 		return
 	}
-	order := append(c.chosen[:0], vector.Rows(len(c.rows))...)
+	order := slices.Clone(vector.Rows(len(c.rows)))
 	slices.SortFunc(order, func(i, j int32) int { return c.compare(c.keys, i, c.keys, j) })
 	n := c.limit
 	for n < len(order) && c.compare(c.keys, order[n], c.keys, order[n-1]) == 0 {
@@ -141,7 +141,7 @@ func (c *contest) dropLosers() {
 	vector.Gather(rows, c.rows, order[:n])
 	c.spare.Reset(c.keys.Type, 0)
 	c.spare.Append(c.keys, order[:n])
-	c.keys, c.spare, c.rows, c.chosen, c.threshold, c.crowd = c.spare, c.keys, rows, order, n-1, 2*n
+	c.keys, c.spare, c.rows, c.threshold, c.crowd = c.spare, c.keys, rows, n-1, 2*n
 }
 
 // winners returns the rows that are left, in ascending order, and starts anew.
