@@ -100,7 +100,7 @@ bench-files: build tools
 	$(BENCH)/many_files.py --flightd ./flightd
 
 bench-s3: build tools $(LAKES)/maps
-	$(BENCH)/object_store.py $(LAKES)/maps --flightd ./flightd --weed $(TOOLS)/bin/weed --writers $(TOOLS)/writers/bin/python
+	$(BENCH)/object_store.py $(LAKES)/maps --flightd ./flightd --weed $(abspath $(TOOLS))/bin/weed --writers $(TOOLS)/writers/bin/python
 
 $(LAKES)/maps: | $(VENV)/installed
 	$(BENCH)/make_map_lake.py $@.partial && mv $@.partial $@

@@ -25,7 +25,7 @@ def open_lake(lake: Path | str, threads: int | None = None) -> duckdb.DuckDBPyCo
     database.execute("set global parquet_metadata_cache = true")
     if threads:
         database.execute(f"set threads = {threads}")
-    for path in Path(lake).iterdir():
+    for path in Path(lake).glob("[!._]*"):
         if path.is_dir() or path.suffix == ".parquet":
             files = path / "**/*.parquet" if path.is_dir() else path
             database.execute(f"""create view "{path.stem}" as from read_parquet('{files}')""")

@@ -112,6 +112,8 @@ def main() -> None:
             if not re.search(args.only, name):
                 continue
             want = peer.table(sql)
+            if is_ordered(sql):  # the settings that make the peer fast also let it stream sorted rows out of order
+                want = pa.table(open_lake(peer_lake).sql(sql))
             if wrong := difference(ours.table(sql), want, ordered=is_ordered(sql)):
                 sys.exit(f"{name}: wrong answer: {wrong}")
             pairs = [(ours.seconds(sql), peer.seconds(sql)) for _ in range(args.runs)]
