@@ -11,7 +11,8 @@ import (
 )
 
 var foundations = []string{
-	"internal/fault", "internal/names", "internal/memory", "internal/vector", "internal/plan",
+	"internal/fault", "internal/names", "internal/release", "internal/memory", "internal/vector",
+	"internal/shredding", "internal/variant", "internal/plan",
 	"internal/function", "internal/scan", "internal/predicate", "internal/store",
 }
 

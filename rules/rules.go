@@ -41,6 +41,10 @@ func Names() []string {
 func Apply(ctx context.Context, query *plan.Query, options Options) (fired []string, err error) {
 	defer fault.Recover(&err)
 	o := &optimizer{ctx: ctx, query: query, env: options.Env, has: featuresOf(query.Node)}
+	if o.env != nil {
+		o.env = new(*o.env)
+		o.env.Canceled = ctx.Err
+	}
 	for _, r := range pipeline {
 		if r.needs != 0 && o.has&r.needs == 0 || !r.mandatory && options.Disabled != nil && options.Disabled(r.name) {
 			continue

@@ -9,8 +9,8 @@ import "flightd/rules/internal/decorrelate"
 //	                                  Scan o
 //	                                  Scan r
 //
-// It refuses a subquery that uses a lambda's parameter, or both inputs of a
-// full join.
+// It refuses a subquery that uses a lambda's parameter, or both inputs of an
+// ASOF join that keeps its right rows.
 func liftSubqueries(o *optimizer) bool {
 	o.query.Node, o.err = decorrelate.Lift(o.query.Node)
 	return true

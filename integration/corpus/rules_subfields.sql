@@ -55,3 +55,8 @@ select id, e.key, e.value.x, y from (select id, features[7].y as y, unnest(map_e
 select id, [item.sku for item in items], [f.x for f in map_values(features)], len(list_filter(items, lambda item: item.qty = 1)) from logs;
 select id, list_filter(items, lambda item: item.qty > 1)[1].sku, list_transform(items, lambda item: 1) from logs;
 with recursive walk as (select 0 as step, tags from logs where id = 3 union all select step + 1, tags from walk where step < 2) select step, tags['le'] from walk;
+
+-- Keys and values unnested side by side, and lists that keep their elements' paths.
+select * from (select id, unnest(map_keys(tags)) k, unnest(map_values(tags)) v from logs) where k in ('pod', 'level');
+select * from (select id, unnest(map_keys(features)) k, unnest(map_values(features)).x from logs) where k = 7;
+select id, items[2:][1].sku, list_reverse(items)[1].qty from logs;

@@ -91,3 +91,11 @@ select id, coalesce(name, (select name from emp)) from dept;
 select id from logs where tags['service'] = 'api' and exists (from emp where emp.id = tags['le']::int);
 -- duckdb: select id, case when id > 0 then 0 else (select count(*) from emp where false) end from emp
 select id, case when id > 0 then 0 else (select count(*) from dept d where d.id = emp.name::int) end from emp;
+
+-- A subquery that needs both inputs of a full join.
+-- duckdb: select e.id, d.name from emp e full join dept d on e.dept = d.id and e.id <= 4
+select e.id, d.name from emp e full join dept d on exists (from range(5) t(i) where i = e.id and e.dept = d.id);
+
+-- A condition on the elements of an outer unnest.
+-- duckdb: select id, unnest(coalesce(nullif([x for x in samples if x > 20], []), [null])) from logs
+select id, x from logs left join unnest(samples) u(x) on x > 20;

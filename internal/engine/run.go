@@ -43,7 +43,7 @@ func (s *Statement) execute(ctx context.Context, query *plan.Query, profile *exe
 	account := e.pool.NewAccount()
 	defer account.Close()
 	env := *s.env
-	env.Canceled = ctx.Err
+	env.Canceled, env.Memory = ctx.Err, account
 	rows, _ := strconv.Atoi(s.settings[batchRows]) // Setting has checked it
 	err = exec.Run(ctx, query, exec.Options{
 		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: &env, Scan: scanTable, Profile: profile,

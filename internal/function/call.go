@@ -1,7 +1,10 @@
 package function
 
 import (
+	"cmp"
+
 	"flightd/internal/function/kernel"
+	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
 
@@ -35,10 +38,10 @@ func constantOf(v *vector.Vector) *constant {
 	return c
 }
 
-// boxed returns the value, or nil for a list too long to be worth boxing.
+// boxed returns the value, or nil for a nested one too large to be worth boxing.
 func (c *constant) boxed() *vector.Value {
-	const longestBoxed = 1 << 17
-	if c.value == nil && (c.vector.Children == nil || c.vector.Children[0].Len <= longestBoxed) {
+	const heaviestBoxed = 4 << 20
+	if c.value == nil && (c.vector.Children == nil || kernel.Weight(&c.vector, 1) <= heaviestBoxed) {
 		c.value = new(c.vector.Value(0))
 	}
 	return c.value
@@ -60,21 +63,32 @@ func (f failure) eval(*vector.Batch, []int32) (*vector.Vector, error) { return n
 
 // call runs a kernel on the values of its arguments.
 type call struct {
-	caller   *kernel.Caller
-	args     []node
-	volatile bool
+	*plan.Call
+	caller *kernel.Caller
+	args   []node
+	charge *kernel.Charge
+	// builds is set if the kernel may copy its arguments, or repeat parts of them.
+	builds bool
 
 	values       []*vector.Vector
 	firstRows    []vector.Vector
 	flat, result vector.Vector
 }
 
-func newCall(caller *kernel.Caller, args []node, volatile bool) *call {
-	return &call{caller: caller, args: args, volatile: volatile, values: make([]*vector.Vector, len(args))}
+// selectors give a part of their first argument, in place.
+var selectors = map[string]bool{
+	plan.FuncField: true, plan.FuncMapValue: true, plan.FuncListElement: true, plan.FuncEntriesValue: true,
+	plan.FuncMapKeys: true, plan.FuncMapValues: true, plan.FuncMapEntries: true,
+}
+
+func newCall(e *plan.Call, caller *kernel.Caller, args []node, charge *kernel.Charge) *call {
+	const fewTexts = 3 // of which a kernel checks the result itself
+	builds := e.Result.IsNested() && !selectors[e.Name] || e.Result.Layout() == vector.LayoutView && len(args) > fewTexts
+	return &call{Call: e, caller: caller, args: args, charge: charge, builds: builds, values: make([]*vector.Vector, len(args))}
 }
 
 func (c *call) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
-	uniform := !c.volatile && len(rows) > 1
+	uniform := !c.Volatile && len(rows) > 1
 	for i, arg := range c.args {
 		if c.values[i], err = arg.eval(batch, rows); err != nil {
 			return nil, err
@@ -84,7 +98,36 @@ func (c *call) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err er
 	if uniform {
 		return c.once(len(rows))
 	}
-	return c.caller.Call(c.values, len(rows))
+	return c.run(len(rows))
+}
+
+// run calls the kernel within the limits of memory.
+func (c *call) run(n int) (*vector.Vector, error) {
+	if c.builds {
+		if err := coverCopy(c.charge, c.Name, c.values...); err != nil {
+			return nil, err
+		}
+	}
+	result, err := c.caller.Call(c.values, n)
+	if err == nil && c.builds && kernel.Weight(result, n) > kernel.MaxCopy {
+		err = kernel.TooLarge(c.Name)
+	}
+	return result, cmp.Or(err, c.charge.Cover(int64(c.caller.Size())))
+}
+
+// coverCopy charges for a deep copy of the values, before it is made. A constant counts once.
+func coverCopy(charge *kernel.Charge, name string, values ...*vector.Vector) error {
+	var bytes int64
+	for _, v := range values {
+		rows := v.Len
+		if v.Form == vector.Constant {
+			rows = 1
+		}
+		if bytes += kernel.Weight(v, rows); bytes > kernel.MaxCopy {
+			return kernel.TooLarge(name)
+		}
+	}
+	return charge.Cover(bytes)
 }
 
 // once computes one row for all n, whose arguments are the same.
@@ -94,7 +137,7 @@ func (c *call) once(n int) (*vector.Vector, error) {
 		c.firstRows[i].Slice(value, 0, 1)
 		c.values[i] = &c.firstRows[i]
 	}
-	result, err := c.caller.Call(c.values, 1)
+	result, err := c.run(1)
 	if err != nil {
 		return nil, err
 	}

@@ -16,9 +16,12 @@ type compiler struct {
 	env    *Env
 	inputs []*plan.Column
 	uses   map[plan.Expr]usage
+	meter  *kernel.Meter
 	// source, within a perEntry node, is what the batch's only column stands for.
 	source plan.Expr
 }
+
+func (c *compiler) charge() *kernel.Charge { return &kernel.Charge{Meter: c.meter} }
 
 // usage is what an expression depends on. The zero value is a constant's.
 type usage struct {
@@ -120,11 +123,11 @@ func (c *compiler) call(e *plan.Call) (node, error) {
 	case plan.FuncOr:
 		return newDisjunction(args), nil
 	case plan.FuncCase:
-		return newChoice(e.Result, args), nil
+		return newChoice(c.merger(e), args), nil
 	case plan.FuncCoalesce:
-		return &coalesce{args: args, merger: merger{result: e.Result}}, nil
+		return &coalesce{args: args, merger: c.merger(e)}, nil
 	case funcTry:
-		return &attempt{arg: args[0], merger: merger{result: e.Result}}, nil
+		return &attempt{arg: args[0], merger: c.merger(e)}, nil
 	case plan.FuncIsNull:
 		return &nullTest{subject: subject{arg: args[0]}, null: true}, nil
 	case plan.FuncNot:
@@ -134,7 +137,7 @@ func (c *compiler) call(e *plan.Call) (node, error) {
 		}
 	case plan.FuncCast, plan.FuncTryCast:
 		caller, err := cast.NewCaller(e.Args[0].Type(), e.Result, e.Name == plan.FuncTryCast, c.env)
-		return newCall(caller, args, false), err
+		return newCall(e, caller, args, c.charge()), err
 	}
 	return c.kernel(e, args)
 }
@@ -144,7 +147,7 @@ func (c *compiler) kernel(e *plan.Call, args []node) (node, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &kernel.Site{Call: e, Env: c.env, Constants: make([]*vector.Value, len(args))}
+	site := &kernel.Site{Call: e, Env: c.env, Constants: make([]*vector.Value, len(args)), Charge: c.charge()}
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case *constant:
@@ -162,5 +165,5 @@ func (c *compiler) kernel(e *plan.Call, args []node) (node, error) {
 	if err != nil {
 		run = func([]*vector.Vector, *vector.Vector) error { return err }
 	}
-	return newCall(kernel.NewCaller(run, overload.Input, e.Result, len(args)), args, e.Volatile), nil
+	return newCall(e, kernel.NewCaller(run, overload.Input, e.Result, len(args)), args, site.Charge), nil
 }

@@ -9,17 +9,17 @@ import (
 type choice struct {
 	conditions []filter
 	branches   []node // one more than conditions
-	merger
+	*merger
 	open []int32
 }
 
-func newChoice(result *vector.Type, args []node) *choice {
-	c := &choice{merger: merger{result: result}}
+func newChoice(m *merger, args []node) *choice {
+	c := &choice{merger: m}
 	for ; len(args) > 1; args = args[2:] {
 		c.conditions, c.branches = append(c.conditions, filterOf(args[0])), append(c.branches, args[1])
 	}
 	if len(args) == 0 {
-		args = []node{newConstant(vector.NullValue(result))}
+		args = []node{newConstant(vector.NullValue(m.result))}
 	}
 	c.branches = append(c.branches, args[0])
 	return c
@@ -42,7 +42,10 @@ func (c *choice) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err 
 		if err != nil || len(taking) == len(rows) {
 			return values, err
 		}
-		if c.put(values, taking); len(taking) == len(c.open) {
+		if err := c.put(values, taking); err != nil {
+			return nil, err
+		}
+		if len(taking) == len(c.open) {
 			break
 		}
 		c.open = without(c.open, c.open, taking)
@@ -53,7 +56,7 @@ func (c *choice) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err 
 // coalesce evaluates each argument for the rows that are still NULL.
 type coalesce struct {
 	args []node
-	merger
+	*merger
 	open, nulls, valid []int32
 	taken              vector.Vector
 }
@@ -71,13 +74,17 @@ func (c *coalesce) eval(batch *vector.Batch, rows []int32) (*vector.Vector, erro
 			if len(c.open) == len(rows) {
 				return values, nil
 			}
-			c.put(values, c.open)
+			if err := c.put(values, c.open); err != nil {
+				return nil, err
+			}
 			break
 		}
 		c.valid = without(c.valid, vector.Rows(values.Len), c.nulls)
 		c.taken.Take(values, c.valid)
 		vector.Gather(c.valid, c.open, c.valid)
-		c.put(&c.taken, c.valid)
+		if err := c.put(&c.taken, c.valid); err != nil {
+			return nil, err
+		}
 		vector.Gather(c.open, c.open, c.nulls)
 		c.open = c.open[:len(c.nulls)]
 	}
@@ -87,7 +94,7 @@ func (c *coalesce) eval(batch *vector.Batch, rows []int32) (*vector.Vector, erro
 // attempt is TRY: it halves the rows until those that fail stand alone, and makes them NULL.
 type attempt struct {
 	arg node
-	merger
+	*merger
 	null vector.Vector
 }
 
@@ -103,17 +110,15 @@ func (a *attempt) try(batch *vector.Batch, rows []int32) error {
 	values, err := a.arg.eval(batch, rows)
 	switch {
 	case err == nil:
-		a.put(values, rows)
+		return a.put(values, rows)
 	case fault.KindOf(err) != fault.Invalid:
 		return err
 	case len(rows) == 1:
 		a.null.ResetConstant(vector.NullValue(a.result), 1)
-		a.put(&a.null, rows)
-	default:
-		if err := a.try(batch, rows[:len(rows)/2]); err != nil {
-			return err
-		}
-		return a.try(batch, rows[len(rows)/2:])
+		return a.put(&a.null, rows)
 	}
-	return nil
+	if err := a.try(batch, rows[:len(rows)/2]); err != nil {
+		return err
+	}
+	return a.try(batch, rows[len(rows)/2:])
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"flightd/internal/function/kernel"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -19,7 +20,8 @@ type perEntry struct {
 	source node
 	body   node // over a batch of the source alone
 	filter filter
-	result *vector.Type
+	call   *plan.Call
+	charge *kernel.Charge
 
 	batch   vector.Batch
 	columns [1]*vector.Vector
@@ -59,11 +61,11 @@ func (m *memo[T]) forget(keep int) {
 }
 
 func (c *compiler) perEntry(e *plan.Call, source plan.Expr) (_ node, err error) {
-	p := &perEntry{result: e.Result}
+	p := &perEntry{call: e, charge: c.charge()}
 	if p.source, err = c.compile(source); err != nil {
 		return nil, err
 	}
-	inner := &compiler{env: c.env, uses: c.uses, source: source}
+	inner := &compiler{env: c.env, uses: c.uses, meter: c.meter, source: source}
 	if p.body, err = inner.call(e); err != nil {
 		return nil, err
 	}
@@ -112,7 +114,7 @@ func (p *perEntry) evalDictionary(v *vector.Vector) (*vector.Vector, error) {
 		if p.results.Size() > mostRememberedBytes {
 			p.results = vector.Vector{}
 		}
-		p.results.Reset(p.result, 0)
+		p.results.Reset(p.call.Result, 0)
 	}
 	before, places := len(m.known), m.of
 	codes := p.out.ResetDictionary(&p.results, v.Len)
@@ -125,6 +127,9 @@ func (p *perEntry) evalDictionary(v *vector.Vector) (*vector.Vector, error) {
 	}
 	if fresh := m.known[before:]; len(fresh) > 0 {
 		values, err := p.evalEntries(v.Dict, fresh)
+		if err == nil {
+			err = p.makeRoom(values)
+		}
 		if err != nil {
 			m.forget(before)
 			return nil, err
@@ -133,6 +138,15 @@ func (p *perEntry) evalDictionary(v *vector.Vector) (*vector.Vector, error) {
 		p.results.ID = vector.NewID()
 	}
 	return &p.out, nil
+}
+
+// makeRoom charges for the values that are about to be remembered.
+func (p *perEntry) makeRoom(values *vector.Vector) error {
+	bytes := kernel.Weight(values, values.Len)
+	if bytes > kernel.MaxCopy {
+		return kernel.TooLarge(p.call.Name)
+	}
+	return p.charge.Cover(int64(p.results.Size()) + bytes)
 }
 
 // The verdicts on an entry: the low bit counts rows, and the high one tells it is known.

@@ -18,7 +18,7 @@ func Compile(e plan.Expr, inputs []*plan.Column, env *Env) (*Evaluator, error) {
 	if env == nil {
 		env = &Env{}
 	}
-	c := &compiler{env: env, inputs: inputs, uses: map[plan.Expr]usage{}}
+	c := &compiler{env: env, inputs: inputs, uses: map[plan.Expr]usage{}, meter: kernel.NewMeter(env)}
 	root, err := c.compile(e)
 	if err != nil {
 		return nil, err

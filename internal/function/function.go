@@ -80,5 +80,8 @@ func Constant(e plan.Expr, env *Env) (vector.Value, error) {
 	if err != nil {
 		return vector.Value{}, err
 	}
+	if !kernel.CanBox(result, 0) {
+		return vector.Value{}, kernel.TooLarge("a constant expression")
+	}
 	return result.Value(0), nil
 }

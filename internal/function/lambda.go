@@ -3,6 +3,7 @@ package function
 import (
 	"slices"
 
+	"flightd/internal/function/kernel"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -36,6 +37,9 @@ type lambda struct {
 	params   int
 	captures []node
 	varied   bool
+	// scratch estimates the bytes, for each element, of the rows and selections that the body's parts keep.
+	scratch int64
+	charge  *kernel.Charge
 
 	values      []*vector.Vector
 	taken       []vector.Vector
@@ -47,6 +51,7 @@ func (c *compiler) lambda(e *plan.Lambda) (_ node, err error) {
 	columns := captured(e)
 	l := &lambda{
 		env: c.env, result: e.Type(), params: len(e.Params), varied: c.usage(e).varied,
+		scratch: scratchOf(e), charge: c.charge(),
 		captures: make([]node, len(columns)), values: make([]*vector.Vector, len(columns)), taken: make([]vector.Vector, len(columns)),
 	}
 	for i, column := range columns {
@@ -54,9 +59,18 @@ func (c *compiler) lambda(e *plan.Lambda) (_ node, err error) {
 			return nil, err
 		}
 	}
-	inner := &compiler{env: c.env, inputs: slices.Concat(e.Params, columns), uses: c.uses}
+	inner := &compiler{env: c.env, inputs: slices.Concat(e.Params, columns), uses: c.uses, meter: c.meter}
 	l.body, err = inner.compile(e.Body)
 	return l, err
+}
+
+func scratchOf(e *plan.Lambda) (bytes int64) {
+	const bytesOfPart = 8
+	plan.Contains(e, func(plan.Expr) bool {
+		bytes += bytesOfPart
+		return false
+	})
+	return bytes
 }
 
 func (l *lambda) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
@@ -77,6 +91,9 @@ func (l *lambda) eval(batch *vector.Batch, rows []int32) (_ *vector.Vector, err 
 func (l *lambda) apply(params []*vector.Vector, owners []int32) (*vector.Vector, error) {
 	if err := l.env.Err(); err != nil || len(owners) == 0 {
 		return vector.New(l.result, 0), err
+	}
+	if err := l.charge.Cover(l.scratch * int64(len(owners))); err != nil {
+		return nil, err
 	}
 	l.batch.Columns, l.batch.Len = append(l.batch.Columns[:0], params[:l.params]...), len(owners)
 	for i, value := range l.values {

@@ -13,7 +13,7 @@ import (
 	"flightd/internal/vector"
 )
 
-var tableFunctions = []string{"range", "generate_series", "unnest", "read_parquet", "parquet_scan"}
+var tableFunctions = []string{"range", "generate_series", "unnest", "json_each", "json_tree", "read_parquet", "parquet_scan"}
 
 // rows is a table function's result before it gets its alias.
 type rows struct {
@@ -40,9 +40,12 @@ func (s scope) tableFunction(ref *ast.TableFunctionRef) (*source, error) {
 		return nil, err
 	}
 	var result rows
-	if name == "unnest" {
+	switch name {
+	case "unnest":
 		result, err = unnestRows(args, len(ref.ColumnNameAlias), ref.WithOrdinality)
-	} else {
+	case "json_each", "json_tree":
+		result, err = kernelRows(name, args)
+	default:
 		result, err = s.seriesRows(name, args)
 	}
 	if err != nil {
@@ -100,6 +103,20 @@ func unnestRows(args []plan.Expr, aliases int, ordinality bool) (rows, error) {
 		} else {
 			result.names, result.values = append(result.names, "unnest"), append(result.values, element)
 		}
+	}
+	return result, nil
+}
+
+// kernelRows makes a column of each field of the structs that a kernel lists.
+func kernelRows(name string, args []plan.Expr) (rows, error) {
+	list, err := function.Bind(name, args...)
+	if err != nil {
+		return rows{}, err
+	}
+	row := plan.NewColumn(name, list.Type().Element())
+	result := rows{node: &plan.Unnest{Input: plan.OneRow(), Lists: []plan.Assignment{{Column: row, Expr: list}}}}
+	for i, field := range row.Type().Fields {
+		result.names, result.values = append(result.names, field.Name), append(result.values, plan.Field(row, i))
 	}
 	return result, nil
 }

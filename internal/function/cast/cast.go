@@ -116,8 +116,12 @@ func (r route) failure(x vector.Value) error {
 
 // each converts row by row, with a function that reports whether it could.
 func (r route) each(fallible bool, convert func(in, out *vector.Vector, row int) bool) conversion {
+	nested := r.from.IsNested() // and so boxed by convert
 	return conversion{fallible: fallible, run: func(args []*vector.Vector, out *vector.Vector) error {
 		for row := range out.Len {
+			if nested && (!kernel.CanBox(args[0], row) || out.Size() > kernel.MaxCopy) {
+				return kernel.TooLarge("a cast")
+			}
 			if !convert(args[0], out, row) {
 				if err := r.reject(args[0], out, row); err != nil {
 					return err

@@ -48,6 +48,15 @@ func (c *Caller) Call(args []*vector.Vector, n int) (*vector.Vector, error) {
 	return c.callOnValid(n)
 }
 
+// Size returns the bytes of the caller's own vectors.
+func (c *Caller) Size() int {
+	size := c.out.Size() + c.flat.Size() + c.wide.Size()
+	for i := range c.slots {
+		size += c.slots[i].view.Size() + c.slots[i].flat.Size()
+	}
+	return size
+}
+
 // flatten writes a constant out once if it has an ID, and not for each batch.
 func (s *slot) flatten(arg *vector.Vector, n int) *vector.Vector {
 	if arg.Form != vector.Constant || arg.ID == 0 {

@@ -54,7 +54,9 @@ func Lists(f func(r *Row, elements *vector.Vector)) Prepare {
 			first := elements.Len
 			f(r, elements)
 			vector.Values[vector.Span](out)[r.Index] = vector.Span{Offset: int32(first), Len: int32(elements.Len - first)}
-			r.Holds(int64(elements.Len))
+			if r.Holds(int64(elements.Len)) {
+				r.Keeps(elements)
+			}
 		}), nil
 	}
 }

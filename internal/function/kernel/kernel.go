@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flightd/internal/fault"
+	"flightd/internal/memory"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -20,6 +21,8 @@ type Env struct {
 	// Canceled, if set, is the Err of the running query's context. Kernels that
 	// can be slow ask it within a batch.
 	Canceled func() error
+	// Memory, if set, is the running query's account.
+	Memory *memory.Account
 }
 
 // Err returns an error once the query has been canceled. e may be nil.
@@ -75,6 +78,8 @@ type Site struct {
 	Constants []*vector.Value
 	// Lambda stands for the call's lambda, whose place in the arguments holds NULLs.
 	Lambda Lambda
+	// Charge covers the memory that the call keeps.
+	Charge *Charge
 }
 
 // Type returns the type of an argument.
@@ -107,12 +112,14 @@ func Stateless(f Func) Prepare { return func(*Site) (Func, error) { return f, ni
 const (
 	MaxBytes    = 256 << 20
 	MaxElements = 1 << 24
+	// MaxCopy bounds the Weight of nested values, through all their levels.
+	MaxCopy = 512 << 20
 )
 
-// TooLarge is the error of a function that would pass MaxBytes or MaxElements.
+// TooLarge is the error of a function that would pass one of these limits.
 func TooLarge(name string) error {
-	return fault.Errorf(fault.Exhausted, "the result of %s is too large: the limit is %d MiB of text or %d list elements for a batch of rows",
-		name, MaxBytes>>20, MaxElements)
+	return fault.Errorf(fault.Exhausted, "the result of %s is too large: the limit is %d MiB of text, %d list elements or %d MiB of nested values for a batch of rows",
+		name, MaxBytes>>20, MaxElements, MaxCopy>>20)
 }
 
 // Bit returns 1 for true and 0 for false, without a branch.

@@ -63,7 +63,18 @@ func (r *Row) Bytes(arg int) []byte { return r.Args[arg].Bytes(r.Index) }
 func (r *Row) Text(arg int) string { return String(r.Bytes(arg)) }
 
 // Value boxes an argument.
-func (r *Row) Value(arg int) vector.Value { return r.Args[arg].Value(r.Index) }
+// One that is too large fails the call, and is NULL.
+func (r *Row) Value(arg int) vector.Value {
+	if !r.CanBox(arg) {
+		return vector.NullValue(r.Args[arg].Type)
+	}
+	return r.Args[arg].Value(r.Index)
+}
+
+// CanBox fails the call unless an argument is small enough to be boxed.
+func (r *Row) CanBox(arg int) bool {
+	return CanBox(r.Args[arg], r.Index) || r.Check(TooLarge(r.Call.Name))
+}
 
 // SetNull makes the row's result NULL, whatever the function returns.
 func (r *Row) SetNull() { r.null = true }
@@ -89,6 +100,11 @@ func (r *Row) Fits(count int64, size int) bool {
 
 // Holds fails the call unless so many elements are within MaxElements.
 func (r *Row) Holds(count int64) bool { return count <= MaxElements || r.Check(TooLarge(r.Call.Name)) }
+
+// Keeps charges for a vector that the kernel is filling, and reports whether the call may go on.
+func (r *Row) Keeps(v *vector.Vector) bool {
+	return r.Check(r.Charge.Cover(int64(v.Size()))) && r.err == nil
+}
 
 func (r *Row) moveTo(index int) {
 	const rowsPerCheck = 32
@@ -149,8 +165,8 @@ func Appending(f func(r *Row, out *vector.Vector)) Prepare {
 			r.Args, r.err = args, nil
 			for i := 0; i < n && r.err == nil; i++ {
 				r.moveTo(i)
-				if f(r, out); out.Children != nil && out.Children[0].Len > MaxElements {
-					return TooLarge(site.Call.Name)
+				if f(r, out); out.Children != nil && r.Keeps(out) {
+					r.Holds(int64(out.Children[0].Len))
 				}
 			}
 			return r.err

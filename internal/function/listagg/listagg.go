@@ -61,17 +61,25 @@ type runner struct {
 	measure  plan.Measure
 	args     []*function.Evaluator
 	pool     *memory.Pool
+	charge   *kernel.Charge
 	elements kernel.Elements
 	taken    vector.Vector
 }
 
 func prepare(site *kernel.Site) (kernel.Func, error) {
 	measure, element, err := measureOf(site.Call.Args, site.Type(0))
-	r := &runner{measure: measure, pool: memory.NewPool(4 * kernel.MaxBytes), args: make([]*function.Evaluator, len(measure.Args))}
+	r := &runner{measure: measure, pool: poolOf(site.Env), charge: site.Charge, args: make([]*function.Evaluator, len(measure.Args))}
 	for i := 0; i < len(r.args) && err == nil; i++ {
 		r.args[i], err = function.Compile(measure.Args[i], []*plan.Column{element}, site.Env)
 	}
 	return r.run, err
+}
+
+func poolOf(env *kernel.Env) *memory.Pool {
+	if env.Memory != nil {
+		return env.Memory.Pool()
+	}
+	return memory.NewPool(4 * kernel.MaxBytes)
 }
 
 func (r *runner) run(args []*vector.Vector, out *vector.Vector) error {
@@ -96,6 +104,10 @@ func (r *runner) update(states aggregate.States, lists *vector.Vector) (err erro
 		return err
 	}
 	r.taken.Take(lists.Children[0], r.elements.Rows)
+	const bytesOfElement = 8 // its row and its owner
+	if err := r.charge.Cover(kernel.Weight(&r.taken, r.taken.Len) + bytesOfElement*int64(r.taken.Len)); err != nil {
+		return err
+	}
 	values := make([]*vector.Vector, len(r.args))
 	for i, arg := range r.args {
 		if values[i], err = arg.Eval(&vector.Batch{Columns: []*vector.Vector{&r.taken}, Len: r.taken.Len}); err != nil {

@@ -162,7 +162,16 @@ func (r *reducer) run(args []*vector.Vector, out *vector.Vector) error {
 		}
 	}
 	sofar, done, err := r.start(args, lists)
-	for ; err == nil && r.retire(sofar, lists, done); done++ {
+	for ; err == nil; done++ {
+		if kernel.Weight(sofar, len(r.open)) > kernel.MaxCopy {
+			return kernel.TooLarge(r.Call.Name)
+		}
+		if !r.retire(sofar, lists, done) {
+			break
+		}
+		if err := r.Charge.Cover(int64(r.pile.Size() + r.spare.Size() + r.sofar.Size())); err != nil {
+			return err
+		}
 		r.position.ResetConstant(vector.IntValue(vector.Int64, int64(done)+1), len(r.open))
 		sofar, err = r.Lambda([]*vector.Vector{&r.sofar, r.elementsAt(lists, done), &r.position}, r.open)
 	}

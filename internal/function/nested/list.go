@@ -212,11 +212,22 @@ func resize(r *row, elements *vector.Vector) {
 		span.Len = min(span.Len, int32(r.Int(1)))
 		appendElements(r, elements, children[0], span)
 		if missing := int(r.Int(1)) - int(span.Len); r.Has(2) {
-			elements.Append(r.Args[2], slices.Repeat([]int32{int32(r.Index)}, missing))
+			pad(r, elements, missing)
 		} else {
 			elements.AppendNulls(missing)
 		}
 	}
+}
+
+// pad appends copies of the third argument.
+func pad(r *row, elements *vector.Vector, count int) {
+	var filler vector.Vector
+	filler.Slice(r.Args[2], r.Index, 1)
+	if kernel.Weight(&filler, 1)*int64(count) > kernel.MaxCopy {
+		r.Check(kernel.TooLarge(r.Call.Name))
+		return
+	}
+	elements.Append(&filler, make([]int32, count))
 }
 
 func flattenSignature(s *registry.Signature) error {

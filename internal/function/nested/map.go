@@ -81,10 +81,10 @@ func prepareFromEntries(*kernel.Site) (kernel.Func, error) {
 		out.Data = args[0].Data
 		copy(out.Children, entries.Children)
 		if keys := entries.Children[0]; entries.Valid != nil || keys.MayHaveNulls() {
-			for i, span := range vector.Values[vector.Span](out) {
+			for _, span := range vector.Values[vector.Span](out) {
 				for row := int(span.Offset); row < int(span.End()); row++ {
 					if entries.IsNull(row) || keys.IsNull(row) {
-						return fault.Invalidf("a map's key cannot be NULL, as in %s", kernel.Show(args[0].Value(i)))
+						return fault.Invalidf("a map's key cannot be NULL, as that of entry %d is", row-int(span.Offset)+1)
 					}
 				}
 			}
@@ -119,7 +119,7 @@ func prepareMap(*kernel.Site) (kernel.Func, error) {
 			seen.reset()
 			for row := span.Offset; row < span.End(); row++ {
 				if seen.has(out.Children[0], row) || out.Children[0].IsNull(int(row)) {
-					return fault.Invalidf("a map's keys must be unique and not NULL, unlike %s", kernel.Show(args[0].Value(i)))
+					return fault.Invalidf("a map's keys must be unique and not NULL, unlike %s", kernel.Show(out.Children[0].Value(int(row))))
 				}
 				seen.put(true)
 			}
@@ -134,7 +134,7 @@ func concatMaps(r *row) vector.Value {
 	type origin struct{ item, arg int }
 	merged, origins := vector.Value{Null: true}, map[string]origin{}
 	for arg := range r.Args {
-		if r.IsNull(arg) {
+		if r.IsNull(arg) || !r.CanBox(arg) {
 			continue
 		}
 		merged.Null = false

@@ -135,6 +135,21 @@ func matches(compiled source) kernel.Prepare {
 	})
 }
 
+// allMatches finds up to most matches in the first argument, or all if most is -1.
+// It fails the row if their positions would take more than kernel.MaxBytes.
+func allMatches(r *row, e *expression, most int) [][]int {
+	const bytesOfMatch, bytesOfGroup = 40, 16
+	size := bytesOfMatch + bytesOfGroup*e.NumSubexp()
+	if most < 0 {
+		most = kernel.MaxBytes/size + 1
+	}
+	found := e.FindAllSubmatchIndex(r.Bytes(0), most)
+	if !r.Fits(int64(len(found)), size) {
+		return nil
+	}
+	return found
+}
+
 // captured returns a group of a match, and false if it took no part in it.
 func captured(s []byte, match []int, group int64) ([]byte, bool) {
 	if group < 0 || group >= int64(len(match)/2) || match[2*group] < 0 {
@@ -191,7 +206,7 @@ func extractAll(compiled source) kernel.Prepare {
 		if e == nil {
 			return
 		}
-		for _, match := range e.FindAllSubmatchIndex(s, kernel.MaxElements+1) {
+		for _, match := range allMatches(r, e, -1) {
 			if part, ok := captured(s, match, group); ok {
 				parts.AppendBytes(part)
 			} else if parts.AppendNulls(1); group > int64(e.NumSubexp()) {
@@ -237,7 +252,7 @@ func replace(compiled source) kernel.Prepare {
 		if e.global {
 			most = -1
 		}
-		for _, match := range e.FindAllSubmatchIndex(s, most) {
+		for _, match := range allMatches(r, e, most) {
 			if dst, done = expand(r, append(dst, s[done:match[0]]...), match), match[1]; !r.Fits(int64(len(dst)), 1) {
 				break
 			}
@@ -252,7 +267,7 @@ func expand(r *row, dst []byte, match []int) []byte {
 		plain, rest, found := strings.Cut(template, `\`)
 		dst, template = append(dst, plain...), rest
 		switch {
-		case !found:
+		case !found || !r.Fits(int64(len(dst)), 1):
 			return dst
 		case strings.HasPrefix(rest, `\`):
 			dst = append(dst, '\\')

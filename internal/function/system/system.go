@@ -4,6 +4,7 @@ package system
 
 import (
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
 	"flightd/internal/plan"
+	"flightd/internal/release"
 	"flightd/internal/vector"
 )
 
@@ -26,6 +28,12 @@ func init() {
 	})))
 	registry.Define("typeof", fn(vector.Text, registry.Any).Means(func(args []plan.Expr) (plan.Expr, error) {
 		return registry.Text(args[0].Type().String()), nil
+	}))
+	registry.Define("pg_typeof", fn(vector.Text, registry.Any).Means(func(args []plan.Expr) (plan.Expr, error) {
+		return registry.Text(strings.ToLower(args[0].Type().String())), nil
+	}))
+	registry.Define("version", fn(vector.Text).Means(func([]plan.Expr) (plan.Expr, error) {
+		return registry.Text("v" + release.Version), nil
 	}))
 	registry.Define("uuid_extract_version", fn(vector.Uint32, vector.UUID).Runs(kernel.Scalars(func(r *kernel.Row) uint32 {
 		return uint32(uuid.UUID(r.Bytes(0)).Version())

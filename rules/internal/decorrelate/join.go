@@ -107,7 +107,7 @@ func defaultMeasures(totals *plan.Aggregate) (items []plan.Assignment) {
 }
 
 func hoistOverLeft(join *plan.Join, outer plan.ColumnSet) plan.Node {
-	if !plan.IsTrue(join.Condition) {
+	if filterList(join, outer); !plan.IsTrue(join.Condition) {
 		return nil
 	}
 	if facts.ExactlyOneRow(join.Right) {
@@ -128,6 +128,28 @@ func hoistOverLeft(join *plan.Join, outer plan.ColumnSet) plan.Node {
 		return hoistProjection(join, right, outer)
 	}
 	return nil
+}
+
+// filterList moves the conditions of a left join with an unnested list into
+// the list, which lets the join become an outer unnest.
+func filterList(join *plan.Join, outer plan.ColumnSet) {
+	right, condition := join.Right, join.Condition
+	if filter, ok := right.(*plan.Filter); ok {
+		right, condition = filter.Input, plan.And(filter.Condition, condition)
+	}
+	unnest, ok := right.(*plan.Unnest)
+	if !ok || join.Kind != plan.LeftJoin || plan.IsTrue(condition) ||
+		len(unnest.Lists) != 1 || unnest.Ordinal != nil || unnest.Outer || !facts.ExactlyOneRow(unnest.Input) {
+		return
+	}
+	list := &unnest.Lists[0]
+	if !facts.UsesAny(list.Expr, outer) {
+		return
+	}
+	element := list.Column.Fresh()
+	passes := &plan.Lambda{Params: []*plan.Column{element}, Body: plan.Substitute(condition, map[*plan.Column]plan.Expr{list.Column: element})}
+	list.Expr = &plan.Call{Name: facts.FuncFilter, Args: []plan.Expr{list.Expr, passes}, Result: list.Expr.Type()}
+	join.Right, join.Condition = unnest, plan.True
 }
 
 // hoistProjection computes a projection above a left join, for the rows that

@@ -27,6 +27,12 @@ func isSubquery(e plan.Expr) bool {
 
 func hasSubquery(e plan.Expr) bool { return plan.Contains(e, isSubquery) }
 
+// liftsWhole reports whether e is a subquery, or a lambda that holds one.
+func liftsWhole(e plan.Expr) bool {
+	_, isLambda := e.(*plan.Lambda)
+	return isSubquery(e) || isLambda && hasSubquery(e)
+}
+
 func (l *lifter) node(n plan.Node) plan.Node {
 	if slices.ContainsFunc(n.Exprs(), func(e *plan.Expr) bool { return hasSubquery(*e) }) {
 		n = l.liftOwn(n)
@@ -86,10 +92,13 @@ func (l *lifter) join(join *plan.Join) plan.Node {
 		join.Kind, join.Left, join.Right = plan.LeftJoin, join.Right, join.Left
 	}
 	left, right := facts.OutputSet(join.Left), facts.OutputSet(join.Right)
+	if join.Kind == plan.FullJoin && join.AsOf == nil && !join.Dependent && needsPairs(join.Condition, left, right) {
+		return fullJoinByPairs(join)
+	}
 	ontoLeft, ontoRight := &target{lifter: l, input: &join.Left}, &target{lifter: l, input: &join.Right}
 	var lift func(e plan.Expr) plan.Expr
 	lift = func(e plan.Expr) plan.Expr {
-		if _, isLambda := e.(*plan.Lambda); !isLambda && !isSubquery(e) || !hasSubquery(e) {
+		if !liftsWhole(e) {
 			return plan.MapParts(e, lift)
 		}
 		uses := plan.Uses(e)
@@ -99,7 +108,7 @@ func (l *lifter) join(join *plan.Join) plan.Node {
 		if uses.Meets(left) {
 			join.Dependent = true
 			if join.Kind == plan.FullJoin || join.Kind == plan.RightJoin {
-				l.err = fault.Unsupportedf("a subquery that uses both inputs of a FULL JOIN or an ASOF RIGHT JOIN")
+				l.err = fault.Unsupportedf("a subquery that uses both inputs of an ASOF RIGHT or ASOF FULL JOIN")
 			}
 		}
 		return ontoRight.lift(e, nil)
@@ -108,6 +117,17 @@ func (l *lifter) join(join *plan.Join) plan.Node {
 		*e = lift(*e)
 	}
 	return join
+}
+
+// needsPairs reports whether a subquery in the condition uses both inputs of a join.
+func needsPairs(condition plan.Expr, left, right plan.ColumnSet) bool {
+	return plan.Contains(condition, func(e plan.Expr) bool {
+		if !liftsWhole(e) {
+			return false
+		}
+		uses := plan.Uses(e)
+		return uses.Meets(left) && uses.Meets(right)
+	})
 }
 
 // valuesAsUnion gives each row an input, to which something can be joined.

@@ -10,6 +10,8 @@ const (
 	FuncFromEntries = "map_from_entries"
 	FuncTransform   = "list_transform"
 	FuncFilter      = "list_filter"
+	FuncSlice       = "list_slice"
+	FuncReverse     = "list_reverse"
 )
 
 // strict lists kernels that give NULL if any argument is NULL.

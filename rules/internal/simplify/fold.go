@@ -4,9 +4,11 @@ package simplify
 
 import (
 	"time"
+	"unsafe"
 
 	"flightd/internal/function"
 	"flightd/internal/plan"
+	"flightd/internal/vector"
 )
 
 // Fold replaces each part of e that uses no column by its value. A part that
@@ -17,7 +19,7 @@ func Fold(e plan.Expr, env *function.Env) plan.Expr {
 		if !ok || !hasConstantArgs(call) || growing[call.Name] {
 			return part
 		}
-		if value, ok := evaluate(call, env); ok {
+		if value, ok := evaluate(call, env); ok && !outgrows(value, call) {
 			return value
 		}
 		return part
@@ -27,6 +29,26 @@ func Fold(e plan.Expr, env *function.Env) plan.Expr {
 // growing lists kernels whose result may be far larger than their arguments. As a
 // literal it would take many times its size, outside the query's memory account.
 var growing = map[string]bool{"range": true, "generate_series": true, "repeat": true, "list_resize": true, "lpad": true, "rpad": true}
+
+// outgrows reports whether a call's value is too much larger than its arguments to stay in a plan.
+func outgrows(value *plan.Literal, call *plan.Call) bool {
+	const mostAddedBytes, mostBytes = 64 << 10, 32 << 20
+	allowed := mostAddedBytes
+	for _, arg := range call.Args {
+		if literal, ok := arg.(*plan.Literal); ok {
+			allowed += sizeOf(literal.Value)
+		}
+	}
+	return sizeOf(value.Value) > min(allowed, mostBytes)
+}
+
+func sizeOf(value vector.Value) int {
+	size := int(unsafe.Sizeof(value)) + len(value.Bytes)
+	for _, item := range value.Items {
+		size += sizeOf(item)
+	}
+	return size
+}
 
 // anyEnvs differ in all that a function can see of its environment.
 var anyEnvs = [2]*function.Env{

@@ -11,7 +11,7 @@ import (
 // It returns the columns of which a client has declared less than that: what
 // the query sees of those is not what the table holds.
 func Declare(query *plan.Query) (changed bool, restricted plan.ColumnSet) {
-	a := analysis{needs: map[*plan.Column]*need{}, restricted: plan.ColumnSet{}}
+	a := analysis{needs: map[*plan.Column]*need{}, wantedKeys: map[*plan.Unnest][]vector.Value{}, restricted: plan.ColumnSet{}}
 	for _, column := range query.Columns {
 		a.require(column, whole)
 	}
@@ -61,7 +61,9 @@ func (a *analysis) visit(n plan.Node) {
 		a.visit(n.Definition.Node)
 		return
 	case *plan.Filter:
-		a.noteWantedKeys(n)
+		if unnest, ok := n.Input.(*plan.Unnest); ok {
+			a.wantedKeys[unnest] = wantedKeys(n.Condition, unnest)
+		}
 		a.require(n.Condition, whole)
 	default:
 		a.visitOther(n)
@@ -139,78 +141,12 @@ func (a *analysis) visitUnnest(unnest *plan.Unnest) {
 		if !list.Column.Type().IsNested() {
 			element = whole
 		}
-		wanted, isFiltered := a.wantedKeys[unnest]
-		if !isFiltered {
+		if wanted := a.wantedKeys[unnest]; wanted != nil {
+			a.requireEntries(list.Expr.(*plan.Call), wanted, element)
+		} else {
 			a.require(list.Expr, everyElement(element))
-			continue
-		}
-		// The other entries would be filtered out, so they need not exist.
-		entries, value := list.Expr.(*plan.Call), element.field(list.Column.Type().Fields[1].Name)
-		for _, key := range wanted {
-			a.require(entries.Args[0], throughKey(key, value))
 		}
 	}
-}
-
-// noteWantedKeys recognizes a map's entries that are filtered by key.
-func (a *analysis) noteWantedKeys(filter *plan.Filter) {
-	unnest, ok := filter.Input.(*plan.Unnest)
-	if !ok || len(unnest.Lists) != 1 || unnest.Ordinal != nil {
-		return
-	}
-	if _, ok := plan.AsCall(unnest.Lists[0].Expr, plan.FuncMapEntries); !ok {
-		return
-	}
-	key := plan.Field(unnest.Lists[0].Column, 0)
-	for _, condition := range plan.Conjuncts(filter.Condition) {
-		if wanted := allowedValues(condition, key); len(wanted) > 0 && !key.Type().IsNested() {
-			if a.wantedKeys == nil {
-				a.wantedKeys = map[*plan.Unnest][]vector.Value{}
-			}
-			a.wantedKeys[unnest] = wanted
-			return
-		}
-	}
-}
-
-// allowedValues returns the constants to which a condition confines e, if it does.
-func allowedValues(condition, e plan.Expr) (values []vector.Value) {
-	call, ok := condition.(*plan.Call)
-	if !ok {
-		return nil
-	}
-	args := call.Args
-	switch call.Name {
-	case plan.FuncOr:
-		for _, arg := range args {
-			more := allowedValues(arg, e)
-			if more == nil {
-				return nil
-			}
-			values = append(values, more...)
-		}
-		return values
-	case plan.FuncEqual:
-		if plan.Equal(args[1], e) {
-			args = []plan.Expr{args[1], args[0]}
-		}
-	case plan.FuncIn:
-	default:
-		return nil
-	}
-	if !plan.Equal(args[0], e) {
-		return nil
-	}
-	for _, arg := range args[1:] {
-		literal, ok := arg.(*plan.Literal)
-		if !ok {
-			return nil
-		}
-		if !literal.Value.Null {
-			values = append(values, literal.Value)
-		}
-	}
-	return values
 }
 
 func (a *analysis) declare(column *plan.ReadColumn) {

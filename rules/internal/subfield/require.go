@@ -71,6 +71,8 @@ func (a *analysis) needsOfArguments(call *plan.Call, n *need) (first, rest *need
 			return everyElement(value), nil
 		}
 		return keys, nil
+	case facts.FuncSlice, facts.FuncReverse:
+		return everyElement(n.element()), whole
 	case facts.FuncTransform, facts.FuncFilter:
 		return a.needOfIteratedList(call, n), nil
 	}
@@ -94,8 +96,15 @@ func (a *analysis) needOfIteratedList(call *plan.Call, n *need) *need {
 		return whole
 	}
 	element := merge(nil, a.needs[param])
-	if call.Name == facts.FuncFilter {
-		element = merge(element, n.element())
+	if call.Name != facts.FuncFilter {
+		return everyElement(element)
+	}
+	element = merge(element, n.element())
+	if entries, ok := plan.AsCall(call.Args[0], plan.FuncMapEntries); ok && len(lambda.Params) == 1 {
+		if wanted := confinedTo(lambda.Body, plan.Field(param, 0)); wanted != nil {
+			a.requireEntries(entries, wanted, element)
+			return nil
+		}
 	}
 	return everyElement(element)
 }
