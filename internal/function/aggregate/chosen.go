@@ -115,6 +115,9 @@ func (s *chosen) keepWinners(args []*vector.Vector) error {
 		picked[i], s.winner[group] = -1-s.winner[group], int32(s.rows.Len+i)
 	}
 	s.picked = picked
+	if err := s.charge.ahead(args, picked); err != nil {
+		return err
+	}
 	s.rows.Append(&vector.Batch{Columns: args}, picked)
 	if s.rows.Size() > s.compactAt {
 		s.compact()

@@ -63,6 +63,9 @@ func (c *collected) Update(groups []uint32, args []*vector.Vector) error {
 			c.link(group, int32(row))
 		}
 	}
+	if err := c.charge.ahead(args[:len(c.rows.Columns)], c.picked); err != nil {
+		return err
+	}
 	return c.keep(args)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"flightd/internal/function/kernel"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
 )
@@ -97,6 +98,21 @@ func (c *charge) set(bytes int) error {
 	}
 	c.bytes = int64(bytes)
 	return nil
+}
+
+// ahead charges for copies of some rows before they are made. Rows may share
+// one long string or list, so that their copies dwarf the batch.
+func (c *charge) ahead(columns []*vector.Vector, rows []int32) error {
+	var bytes int64
+	for _, column := range columns {
+		if column.Type.Layout() == vector.LayoutView || column.Type.IsNested() {
+			bytes += kernel.WeightOf(column, rows)
+		}
+	}
+	if bytes > kernel.MaxCopy {
+		return kernel.TooLarge("an aggregate")
+	}
+	return c.set(int(c.bytes + bytes))
 }
 
 func (c *charge) release() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"flightd/internal/fault"
+	"flightd/internal/function/kernel"
 	"flightd/internal/memory"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
@@ -37,18 +38,21 @@ func joinStrings(m plan.Measure) finisher {
 		separator = constantArg(m, 1).Bytes
 	}
 	return func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
-		text = text[:0]
+		length := len(rows) * len(separator)
 		for _, row := range rows {
-			if text = append(append(text, separator...), columns[0].Bytes(int(row))...); len(text) > longestString {
-				return fault.Errorf(fault.Exhausted, "a result of string_agg is longer than the limit of %d bytes", longestString)
-			}
+			length += len(columns[0].Bytes(int(row)))
+		}
+		if length > kernel.MaxBytes {
+			return kernel.TooLarge("string_agg")
+		}
+		text = slices.Grow(text[:0], length)
+		for _, row := range rows {
+			text = append(append(text, separator...), columns[0].Bytes(int(row))...)
 		}
 		into.AppendBytes(text[len(separator):])
 		return nil
 	}
 }
-
-const longestString = 1 << 30
 
 func bindCount(arg *plan.Expr) error {
 	n, err := constant(arg, vector.Int64, "the number of values")

@@ -165,9 +165,26 @@ func stripNulls(dst []byte, v jsontext.Value) []byte {
 }
 
 func pretty(r *row, dst []byte) []byte {
-	indented := bytes.NewBuffer(dst)
-	if err := json.Indent(indented, document(r, 0).AppendCompact(nil), "", "    "); err != nil {
+	const indent = "    "
+	v, indented := document(r, 0), bytes.NewBuffer(dst)
+	if !r.Fits(countIndents(v, 0), len(indent)) {
+		return dst
+	}
+	if err := json.Indent(indented, v.AppendCompact(nil), "", indent); err != nil {
 		r.Failf("json_pretty of %s: %v", kernel.Show(r.Value(0)), err)
 	}
 	return indented.Bytes()
+}
+
+// countIndents sums the depths of v's values, until that passes every limit.
+func countIndents(v jsontext.Value, depth int64) int64 {
+	count := depth
+	if isContainer(v) {
+		for _, item := range v.Items() {
+			if count += countIndents(item, depth+1); count > kernel.MaxBytes {
+				break
+			}
+		}
+	}
+	return count
 }

@@ -11,6 +11,14 @@ import (
 // more than v takes.
 func Weight(v *vector.Vector, rows int) int64 { return scale{}.weigh(v, 0, rows) }
 
+// WeightOf is Weight for any rows.
+func WeightOf(v *vector.Vector, rows []int32) (bytes int64) {
+	for i := 0; i < len(rows) && bytes <= MaxCopy; i++ {
+		bytes += scale{}.weigh(v, int(rows[i]), 1)
+	}
+	return bytes
+}
+
 // CanBox reports whether a row's vector.Value takes at most MaxCopy bytes.
 func CanBox(v *vector.Vector, row int) bool {
 	return !v.Type.IsNested() || scale{perValue: int64(unsafe.Sizeof(vector.Value{}))}.weigh(v, row, 1) <= MaxCopy

@@ -64,7 +64,11 @@ func defineDecoder(names string, to, from *vector.Type, decode func(dst, s []byt
 
 // defineDigits spells bytes, and integers in two's complement, with so many bits to a digit.
 func defineDigits(names string, bits int) {
-	defineEncoder(names, func(dst, s []byte) []byte {
+	ofBytes := kernel.Strings(func(r *row, dst []byte) []byte {
+		s := r.Bytes(0)
+		if !r.Fits(int64(len(s)), 8/bits) {
+			return dst
+		}
 		for _, b := range s {
 			for shift := 8 - bits; shift >= 0; shift -= bits {
 				dst = append(dst, "0123456789ABCDEF"[b>>shift&(1<<bits-1)])
@@ -72,6 +76,7 @@ func defineDigits(names string, bits int) {
 		}
 		return dst
 	})
+	registry.Define(names, fn(varchar, varchar).Runs(ofBytes), fn(varchar, blob).Runs(ofBytes))
 	for _, t := range []*vector.Type{bigint, vector.Uint64, cast.HugeInt} {
 		registry.Define(names, fn(varchar, t).Runs(kernel.Strings(func(r *row, dst []byte) []byte {
 			n := r.Value(0).Unscaled().Big()
