@@ -2,72 +2,53 @@ package server
 
 import (
 	"context"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"flightd/internal/fault"
 	"flightd/server/internal/lease"
 )
 
-var errCancelled = status.Error(codes.Canceled, "the query was cancelled")
+var errCancelled = fault.Errorf(fault.Cancelled, "the query was cancelled")
 
-// running knows the streams of each ticket, so that another call can end them.
-type running struct {
-	mu        sync.Mutex
-	streams   map[*stream]bool
-	cancelled *lease.Table[struct{}] // tickets that must not start
+// announce lists the call's first statement as a query, and returns its id.
+func (c *caller) announce(q query) string {
+	if c.announced == "" && q.size() > 0 {
+		c.announceAs(c.query.ID(), q)
+	}
+	return c.announced
 }
 
-type stream struct {
-	ticket string
-	cancel context.CancelCauseFunc
+func (c *caller) announceAs(id string, q query) {
+	text := q.SQL
+	if q.Plan != nil {
+		text = fmt.Sprintf("-- a Substrait plan of %d bytes", len(q.Plan))
+	}
+	c.announced = id
+	c.query.Describe(id, text)
 }
+
+// running knows the queries that were cancelled while a ticket could start them.
+type running struct{ cancelled *lease.Table[struct{}] }
 
 func newRunning(ticketLifetime time.Duration) *running {
-	return &running{streams: map[*stream]bool{}, cancelled: lease.NewTable[struct{}](lease.Limits{Idle: ticketLifetime, Bytes: 4 << 20})}
+	return &running{lease.NewTable[struct{}](lease.Limits{Idle: ticketLifetime, Bytes: 4 << 20})}
 }
 
-// run calls work with a context that cancel ends.
-func (r *running) run(ctx context.Context, ticket string, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	started := &stream{ticket, cancel}
-	r.mu.Lock()
-	r.streams[started] = true
-	r.mu.Unlock()
-	defer func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.streams, started)
-	}()
-	if r.isCancelled(ticket) {
+// follow makes a call a part of its ticket's query.
+func (r *running) follow(c *caller, t *ticket) error {
+	c.announceAs(t.ID, t.query)
+	if r.isCancelled(t.ID) {
 		return errCancelled
 	}
-	err := work(ctx)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+	return nil
 }
 
-func (r *running) isCancelled(ticket string) bool {
-	_, cancelled := r.cancelled.Get(ticket)
+func (r *running) isCancelled(id string) bool {
+	_, cancelled := r.cancelled.Get(id)
 	return cancelled
-}
-
-func (r *running) cancel(ticket string) {
-	r.cancelled.Put("", ticket, struct{}{}, 0)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for s := range r.streams {
-		if s.ticket == ticket {
-			s.cancel(errCancelled)
-		}
-	}
 }
 
 func (s *sqlService) CancelFlightInfo(ctx context.Context, request *flight.CancelFlightInfoRequest) (flight.CancelFlightInfoResult, error) {
@@ -76,12 +57,14 @@ func (s *sqlService) CancelFlightInfo(ctx context.Context, request *flight.Cance
 		return flight.CancelFlightInfoResult{}, fault.Invalidf("the FlightInfo to cancel has no endpoint")
 	}
 	for _, endpoint := range endpoints {
-		_, id, err := s.ticketOf(callerOf(ctx), endpoint)
+		t, sealID, err := s.ticketOf(callerOf(ctx), endpoint)
 		if err != nil {
 			return flight.CancelFlightInfoResult{}, err
 		}
-		s.plans.Take(id)
-		s.running.cancel(id)
+		if s.plans.Take(sealID); t.ID != "" { // else its work is done
+			s.running.cancelled.Put("", t.ID, struct{}{}, 0)
+			_ = s.engine.Cancel(ctx, t.ID) // it fails if nothing runs, which is as good
+		}
 	}
 	return flight.CancelFlightInfoResult{Status: flight.CancelStatusCancelled}, nil
 }

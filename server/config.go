@@ -1,17 +1,22 @@
 package server
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/tls"
+	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
 	"flightd/catalog"
+	"flightd/internal/engine"
+	"flightd/internal/release"
 	"flightd/server/internal/auth"
-	"flightd/server/internal/metadata"
 )
 
 // Version is the release of flightd, as clients are told it.
-const Version = metadata.Version
+const Version = release.Version
 
 // Config describes a server. Only Lake is required.
 type Config struct {
@@ -37,17 +42,27 @@ type Config struct {
 	// Writable is needed, with User.Write, for any change to the lake.
 	Writable bool
 
+	// Limits bound all users together, and UserLimits each one.
+	Limits, UserLimits Limits
+
+	// Replicas are the addresses, grpc:// or grpc+tls://, that the endpoints of a
+	// partitioned result name. Without them clients come back the way that they came.
+	Replicas []string
 	// SigningKey protects tickets and login tokens, and has at least 32 bytes.
 	// Replicas that share it honour each other's. It is random if empty.
 	SigningKey []byte
 	// TicketLifetime is how long a client has to start fetching a result; 0 is ten minutes.
 	TicketLifetime time.Duration
-	// IdleTimeout ends an unused login, session or prepared statement; 0 is twelve hours.
+	// PartitionLifetime is TicketLifetime for a partitioned result, whose parts
+	// may queue for long; 0 is twelve hours.
+	PartitionLifetime time.Duration
+	// IdleTimeout ends an unused connection, login, session or prepared statement; 0 is twelve hours.
 	IdleTimeout time.Duration
 	// KeepAlive is the longest silence in a result stream; 0 is five seconds.
 	KeepAlive time.Duration
 
-	// Logger gets failed logins and internal errors; nil is slog's default.
+	// Logger gets a line for each query at the level Info, failed logins and
+	// internal errors; nil is slog's default. Traces go to OpenTelemetry's global provider.
 	Logger *slog.Logger
 }
 
@@ -62,6 +77,10 @@ type User struct {
 	// nil, everything. A table or view is "schema.name", or "name" in schema main.
 	Schemas, Tables []string
 	Write           bool
+	// Admin sees and cancels the queries of all users.
+	Admin bool
+	// Limits replace Config.UserLimits for this user.
+	Limits Limits
 	// Settings replace the server's for this user.
 	Settings map[string]string
 }
@@ -80,3 +99,33 @@ type JWT struct {
 
 // HashPassword returns a salted hash for User.PasswordHash.
 func HashPassword(password string) (string, error) { return auth.HashPassword(password) }
+
+const shortestSigningKey = 32
+
+// complete checks the configuration and fills in the defaults.
+func (c *Config) complete() (err error) {
+	if len(c.SigningKey) == 0 {
+		c.SigningKey = []byte(rand.Text() + rand.Text())
+	}
+	if len(c.SigningKey) < shortestSigningKey {
+		return fmt.Errorf("the signing key has %d bytes, and needs at least %d", len(c.SigningKey), shortestSigningKey)
+	}
+	if min(c.TicketLifetime, c.IdleTimeout, c.KeepAlive) < 0 {
+		return errors.New("the ticket lifetime, idle timeout and keep-alive cannot be negative")
+	}
+	c.TicketLifetime = cmp.Or(c.TicketLifetime, 10*time.Minute)
+	c.IdleTimeout = cmp.Or(c.IdleTimeout, 12*time.Hour)
+	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
+	c.Limits = c.Limits.or(defaultLimits)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Lake.Log = cmp.Or(c.Lake.Log, c.Logger)
+	c.Settings, err = canonicalSettings(c.Settings)
+	return cmp.Or(err, c.Limits.check(), c.UserLimits.check())
+}
+
+func (c *Config) engine() engine.Config {
+	return engine.Config{
+		Lake: c.Lake, Views: c.Views, Settings: c.Settings, Limits: c.Limits.ofAdmission(),
+		Threads: c.Threads, MemoryLimit: c.MemoryLimit, SpillFolder: c.SpillFolder, SpillLimit: c.SpillLimit,
+	}
+}

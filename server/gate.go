@@ -2,11 +2,12 @@ package server
 
 import (
 	"context"
-	"fmt"
+	"crypto/tls"
 	"log/slog"
 	"net"
 	"slices"
-	"strings"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
@@ -18,24 +19,39 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/fault"
 	"flightd/server/internal/auth"
+	"flightd/server/internal/telemetry"
 )
 
-// gate stands before every call. On the way in it finds the caller; on the way
-// out it turns an error or a panic into a status.
+// gate stands before every call. On the way in it finds the caller and applies
+// their limits; on the way out it reports the call, and turns an error or a
+// panic into a status.
 type gate struct {
-	authenticator *auth.Authenticator
-	profiles      map[string]profile
-	sessions      *sessions
-	log           *slog.Logger
-	refusals      *rate.Limiter // keeps strangers from flooding the log
+	current     atomic.Pointer[generation]
+	connections *connections
+
+	log      *slog.Logger
+	refusals *rate.Limiter // keeps strangers from flooding the log
+	metrics  *telemetry.Metrics
+	tracer   telemetry.Tracer
 }
 
-// profile is what the configuration says of a user. The zero profile, for a
-// server without users, may do everything.
-type profile struct {
-	mayRead  func(schema, table string) bool // nil allows all
-	readOnly bool
-	settings engine.Settings
+func newGate(first *generation) *gate {
+	g := &gate{connections: newConnections(), log: first.config.Logger, refusals: rate.NewLimiter(10, 100), tracer: telemetry.NewTracer()}
+	g.current.Store(first)
+	g.metrics = telemetry.NewMetrics(Version, func() telemetry.Load {
+		sql := g.current.Load().service.sql
+		return telemetry.Load{Load: sql.engine.Load(), Connections: g.connections.count(), PreparedStatements: sql.prepared.Len()}
+	})
+	return g
+}
+
+// arrival is a call as its transport, gRPC or HTTP, presents it.
+type arrival struct {
+	method  string
+	address string // HOST:PORT
+	headers metadata.MD
+	tls     *tls.ConnectionState
+	session func(auth.Identity) sessionKeys
 }
 
 // caller is who makes a call, and how.
@@ -44,6 +60,9 @@ type caller struct {
 	profile
 	session sessionKeys
 	headers metadata.MD
+	query   *engine.Query
+	// announced is the query's id, once the call is known to hold a statement.
+	announced string
 }
 
 type callerKey struct{}
@@ -54,50 +73,92 @@ func callerOf(ctx context.Context) *caller {
 	return c
 }
 
-func newGate(config Config) (*gate, error) {
-	authenticator, err := auth.New(config.authentication())
+// admit runs work as one call, and returns a status.
+func (g *gate) admit(ctx context.Context, call arrival, work func(context.Context, *generation) error) error {
+	now := g.hold()
+	if now == nil {
+		return toStatus(errStopping, "")
+	}
+	defer now.calls.RUnlock()
+	who, err := g.identify(ctx, now, call)
 	if err != nil {
-		return nil, err
+		return toStatus(err, "")
 	}
-	g := &gate{
-		authenticator: authenticator, profiles: map[string]profile{}, sessions: newSessions(config.IdleTimeout),
-		log: config.Logger, refusals: rate.NewLimiter(10, 100),
+	c := &caller{Identity: who, profile: now.profiles.of(who.Account), headers: call.headers, session: call.session(who)}
+	ctx = g.tracer.Start(context.WithValue(ctx, callerKey{}, c), call.method, call.headers)
+	ctx, c.query = now.engine().Begin(ctx, engine.Caller{User: c.User, Client: call.address, IsAdmin: c.isAdmin, Limits: c.limits.ofAdmission()})
+	if err = g.connections.admit(ctx, c.User, c.limits.Connections, now.config.Limits.Connections); err == nil {
+		err = c.withinTime(func() error { return work(ctx, now) })
 	}
-	for name, user := range config.Users {
-		if name == "" || strings.Contains(name, ":") {
-			return nil, fmt.Errorf("user %q: a name cannot be empty or hold a colon", name)
-		}
-		settings, err := canonicalSettings(user.Settings)
-		if err != nil {
-			return nil, fmt.Errorf("user %q: %w", name, err)
-		}
-		g.profiles[name] = profile{mayRead: grantsOf(user), readOnly: !user.Write, settings: settings}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
 	}
-	return g, nil
+	return g.report(ctx, call.method, c.query, err)
 }
 
-// grantsOf compares names exactly, since a lake can hold two that differ only in case.
-func grantsOf(user User) func(schema, table string) bool {
-	if user.Schemas == nil && user.Tables == nil {
-		return nil
-	}
-	schemas, tables := slices.Clone(user.Schemas), map[[2]string]bool{}
-	for _, name := range user.Tables {
-		schema, table, qualified := strings.Cut(name, ".")
-		if !qualified {
-			schema, table = "main", name
+// hold returns the current generation, or nil after the last. The caller must unlock its calls.
+func (g *gate) hold() *generation {
+	for now, before := g.current.Load(), (*generation)(nil); now != before; now, before = g.current.Load(), now {
+		if now.calls.TryRLock() {
+			return now
 		}
-		tables[[2]string{schema, table}] = true
 	}
-	return func(schema, table string) bool {
-		return tables[[2]string{schema, table}] || slices.Contains(schemas, schema)
-	}
+	return nil
 }
 
-// guard puts the gate before each method of a service. Unary methods become
+func (g *gate) identify(ctx context.Context, now *generation, call arrival) (who auth.Identity, err error) {
+	defer fault.Recover(&err)
+	presented := auth.Credentials{Authorization: lastHeader(call.headers, "authorization")}
+	presented.Host, _, _ = net.SplitHostPort(call.address) // a Unix socket has none
+	if presented.Certified = call.tls != nil && len(call.tls.VerifiedChains) > 0; presented.Certified {
+		presented.CommonName = call.tls.VerifiedChains[0][0].Subject.CommonName
+	}
+	if who, err = now.authenticator.Identify(ctx, presented); err != nil {
+		if g.metrics.RefusedLogins.Inc(); g.refusals.Allow() {
+			// Not even the user's name: people type passwords into that field.
+			g.log.Warn("login refused", "from", presented.Host, "reason", status.Convert(err).Message())
+		}
+	}
+	return who, err
+}
+
+func (c *caller) withinTime(work func() error) (err error) {
+	defer fault.Recover(&err)
+	timeout := time.AfterFunc(c.limits.QueryTimeout, func() {
+		c.query.Stop(fault.Errorf(fault.TimedOut, "the query ran for %s, which is the limit (query_timeout)", c.limits.QueryTimeout))
+	})
+	defer timeout.Stop()
+	return work()
+}
+
+// report ends a call's query.
+func (g *gate) report(ctx context.Context, method string, query *engine.Query, err error) error {
+	final, counts := query.End(err)
+	reply := toStatus(err, final.ID)
+	outcome := &telemetry.Outcome{Report: final, Method: method, Code: status.Code(reply), Cause: err}
+	if counts {
+		telemetry.Log(ctx, g.log, outcome)
+		g.metrics.Count(outcome)
+	}
+	g.tracer.End(ctx, outcome)
+	return reply
+}
+
+// guard puts the gate before each method of the Flight service.
+func (g *gate) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
+	return intercepted(service, func(method grpc.StreamDesc, _ any, stream grpc.ServerStream) error {
+		return g.admit(stream.Context(), arrivalOf(stream.Context(), method.StreamName), func(ctx context.Context, now *generation) error {
+			watched, done := watch(ctx, stream)
+			defer done()
+			return method.Handler(now.service, watched)
+		})
+	})
+}
+
+// intercepted gives every call of a service to handle. Unary methods become
 // streams of one message, which is the same on the wire: gRPC reads a unary
 // request before any interceptor runs, and we read nothing large from a stranger.
-func (g *gate) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
+func intercepted(service grpc.ServiceDesc, handle func(method grpc.StreamDesc, implementation any, stream grpc.ServerStream) error) *grpc.ServiceDesc {
 	service.Streams = slices.Clone(service.Streams)
 	for _, method := range service.Methods {
 		service.Streams = append(service.Streams, asStream(method))
@@ -105,7 +166,7 @@ func (g *gate) guard(service grpc.ServiceDesc) *grpc.ServiceDesc {
 	service.Methods = nil
 	for i, method := range service.Streams {
 		service.Streams[i].Handler = func(implementation any, stream grpc.ServerStream) error {
-			return g.admit(method, implementation, stream)
+			return handle(method, implementation, stream)
 		}
 	}
 	return &service
@@ -121,44 +182,16 @@ func asStream(method grpc.MethodDesc) grpc.StreamDesc {
 	}}
 }
 
-type admittedStream struct {
-	grpc.ServerStream
-	ctx context.Context
-}
-
-func (s admittedStream) Context() context.Context { return s.ctx }
-
-func (g *gate) admit(method grpc.StreamDesc, implementation any, stream grpc.ServerStream) (err error) {
-	ctx := stream.Context()
-	defer func() { err = toStatus(ctx, g.log, method.StreamName, err) }()
-	defer fault.Recover(&err)
+func arrivalOf(ctx context.Context, method string) arrival {
 	headers, _ := metadata.FromIncomingContext(ctx)
-	presented := credentialsOf(ctx, headers)
-	who, err := g.authenticator.Identify(ctx, presented)
-	if err != nil {
-		if g.refusals.Allow() {
-			// Not even the user's name: people type passwords into that field.
-			g.log.Warn("login refused", "from", presented.Host, "reason", status.Convert(err).Message())
+	call := arrival{method: method, headers: headers, session: func(who auth.Identity) sessionKeys { return identifySession(ctx, who, headers) }}
+	if client, ok := peer.FromContext(ctx); ok {
+		call.address = client.Addr.String()
+		if secure, ok := client.AuthInfo.(credentials.TLSInfo); ok {
+			call.tls = &secure.State
 		}
-		return err
 	}
-	admitted := &caller{Identity: who, profile: g.profiles[who.Account], headers: headers, session: identifySession(ctx, who, headers)}
-	return method.Handler(implementation, admittedStream{stream, context.WithValue(ctx, callerKey{}, admitted)})
-}
-
-func credentialsOf(ctx context.Context, headers metadata.MD) auth.Credentials {
-	presented := auth.Credentials{Authorization: lastHeader(headers, "authorization")}
-	client, ok := peer.FromContext(ctx)
-	if !ok {
-		return presented
-	}
-	if address, ok := client.Addr.(*net.TCPAddr); ok {
-		presented.Host = address.IP.String()
-	}
-	if session, ok := client.AuthInfo.(credentials.TLSInfo); ok && len(session.State.VerifiedChains) > 0 {
-		presented.CommonName = session.State.VerifiedChains[0][0].Subject.CommonName
-	}
-	return presented
+	return call
 }
 
 func lastHeader(headers metadata.MD, name string) string {

@@ -81,10 +81,18 @@ func newLake(t *testing.T) catalog.Config {
 // start serves until the test ends, and fails it if any call is then still at work.
 func start(t *testing.T, config server.Config) (address string) {
 	t.Helper()
+	_, address = startServer(t, config)
+	return address
+}
+
+func startServer(t *testing.T, config server.Config) (_ *server.Server, address string) {
+	t.Helper()
 	if config.Lake.Root == "" {
 		config.Lake = newLake(t)
 	}
-	config.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	}
 	srv := must(server.New(t.Context(), config))
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
 	served := make(chan error)
@@ -97,7 +105,7 @@ func start(t *testing.T, config server.Config) (address string) {
 			t.Errorf("Serve returned %v, and the calls in progress had to be cancelled: %v", err, ctx.Err())
 		}
 	})
-	return listener.Addr().String()
+	return srv, listener.Addr().String()
 }
 
 // dial returns arrow-go's client with its default limits.

@@ -1,22 +1,16 @@
 // Package server serves a lake over Arrow Flight SQL, and over plain Flight
 // for clients that have no Flight SQL layer.
-//
-//	srv, err := server.New(ctx, server.Config{Lake: catalog.Config{Root: "/data/lake"}})
-//	...
-//	go srv.Serve(listener)
-//	defer srv.Shutdown(ctx)
 package server
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
+	"net/http"
 	"runtime"
+	"sync"
 	"time"
 
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
@@ -24,8 +18,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
 
-	"flightd/internal/engine"
-	"flightd/server/internal/auth"
+	"flightd/internal/fault"
 	"flightd/server/internal/wire"
 )
 
@@ -38,18 +31,25 @@ const (
 	maxStreams = 1024
 	// writeBuffer makes a result leave in a few large writes, yet fits in cache.
 	writeBuffer = 256 << 10
-
-	shortestSigningKey = 32
+	// handshakeTimeout is how long a new connection has to speak TLS and HTTP/2.
+	handshakeTimeout = 20 * time.Second
 )
 
 // ErrInsecure is returned by Serve for an address that anyone could read the lake from.
 var ErrInsecure = errors.New("a server with no authentication listens only on loopback")
 
+var errStopping = fault.Errorf(fault.Unavailable, "the server is shutting down")
+
 // Server is a Flight SQL server over one lake.
 type Server struct {
-	grpc         *grpc.Server
-	engine       *engine.Engine
-	loopbackOnly bool
+	gate *gate
+	grpc *grpc.Server
+	web  *http.Server
+
+	stopping context.Context // ends when Shutdown begins
+	stop     context.CancelFunc
+	changing sync.Mutex // held by Reload and Shutdown
+	retiring sync.WaitGroup
 }
 
 // New checks a configuration and opens its lake. The caller must call Shutdown.
@@ -57,90 +57,61 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	gate, err := newGate(config)
+	sessions := newSessions(config.IdleTimeout)
+	first, err := firstGeneration(ctx, config, sessions)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := canonicalSettings(config.Settings)
-	if err != nil {
-		return nil, err
+	s := &Server{gate: newGate(first)}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	options := append(grpcOptions(config.IdleTimeout), grpc.StatsHandler(sessions), grpc.StatsHandler(s.gate.connections))
+	if config.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.currentTLS(func(*tls.Config) {}))))
 	}
-	lake, err := engine.Open(ctx, engine.Config{
-		Lake: config.Lake, Views: config.Views, Settings: settings,
-		Threads: config.Threads, MemoryLimit: config.MemoryLimit,
-		SpillFolder: config.SpillFolder, SpillLimit: config.SpillLimit,
-	})
-	if err != nil {
-		return nil, err
-	}
-	service, err := newSQLService(config, lake, gate.sessions)
-	if err != nil {
-		lake.Close()
-		return nil, err
-	}
-	s := &Server{
-		grpc:         grpc.NewServer(grpcOptions(config.TLS, gate.sessions)...),
-		engine:       lake,
-		loopbackOnly: !gate.authenticator.Required() && !config.Insecure,
-	}
-	s.grpc.RegisterService(gate.guard(pb.FlightService_ServiceDesc), newFlightService(service, gate.authenticator))
+	s.grpc, s.web = grpc.NewServer(options...), s.newWebServer()
+	s.grpc.RegisterService(s.gate.guard(pb.FlightService_ServiceDesc), nil)
+	registerHealth(s.stopping, s.grpc)
 	return s, nil
 }
 
-// complete fills in the defaults.
-func (c *Config) complete() error {
-	if len(c.SigningKey) == 0 {
-		c.SigningKey = []byte(rand.Text() + rand.Text())
-	}
-	if len(c.SigningKey) < shortestSigningKey {
-		return fmt.Errorf("the signing key has %d bytes, and needs at least %d", len(c.SigningKey), shortestSigningKey)
-	}
-	if min(c.TicketLifetime, c.IdleTimeout, c.KeepAlive) < 0 {
-		return errors.New("the ticket lifetime, idle timeout and keep-alive cannot be negative")
-	}
-	c.TicketLifetime = cmp.Or(c.TicketLifetime, 10*time.Minute)
-	c.IdleTimeout = cmp.Or(c.IdleTimeout, 12*time.Hour)
-	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
-	c.Logger = cmp.Or(c.Logger, slog.Default())
-	c.Lake.Log = cmp.Or(c.Lake.Log, c.Logger)
-	return nil
-}
-
-func (c *Config) authentication() auth.Config {
-	accounts := make(map[string]auth.Account, len(c.Users))
-	for name, user := range c.Users {
-		accounts[name] = auth.Account{PasswordHash: user.PasswordHash, Tokens: user.Tokens}
-	}
-	return auth.Config{
-		Accounts: accounts, JWT: (*auth.JWTConfig)(c.JWT), Secret: c.SigningKey, Idle: c.IdleTimeout,
-		Certificates: c.TLS != nil && c.TLS.ClientAuth == tls.RequireAndVerifyClientCert,
-	}
-}
-
-func grpcOptions(security *tls.Config, sessions *sessions) []grpc.ServerOption {
-	options := []grpc.ServerOption{
+func grpcOptions(idle time.Duration) []grpc.ServerOption {
+	return []grpc.ServerOption{
 		grpc.ForceServerCodecV2(wire.Codec()),
-		grpc.StatsHandler(sessions),
 		grpc.MaxRecvMsgSize(maxRequest),
 		grpc.MaxHeaderListSize(maxHeaders),
 		grpc.MaxConcurrentStreams(maxStreams),
+		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.WriteBufferSize(writeBuffer),
 		// Workers keep the stacks that planning has grown.
 		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))),
 		grpc.WaitForHandlers(true),
 		// Pings find a client that vanished, and end its queries.
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 5 * time.Minute}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 5 * time.Minute, MaxConnectionIdle: idle}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 	}
-	if security != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(security)))
-	}
-	return options
+}
+
+// currentTLS gives each new connection an adapted copy of the latest configuration.
+func (s *Server) currentTLS(adapt func(*tls.Config)) *tls.Config {
+	return &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		config := s.gate.current.Load().config.TLS
+		if choose := config.GetConfigForClient; choose != nil {
+			chosen, err := choose(hello)
+			if err != nil {
+				return nil, err
+			}
+			config = cmp.Or(chosen, config)
+		}
+		config = config.Clone()
+		adapt(config)
+		return config, nil
+	}}
 }
 
 // CheckAddress returns ErrInsecure if Serve would refuse a listener's address.
 func (s *Server) CheckAddress(address net.Addr) error {
-	if tcp, ok := address.(*net.TCPAddr); ok && s.loopbackOnly && !tcp.IP.IsLoopback() {
+	now := s.gate.current.Load()
+	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() && !now.authenticator.Required() && !now.config.Insecure {
 		return ErrInsecure
 	}
 	return nil
@@ -151,16 +122,32 @@ func (s *Server) Serve(listener net.Listener) error {
 	if err := s.CheckAddress(listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	if err := s.grpc.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) {
+	isFull := func() bool {
+		return s.gate.connections.count()-spareConnections >= s.gate.current.Load().config.Limits.Connections
+	}
+	if err := s.grpc.Serve(boundedListener{listener, isFull}); !errors.Is(err, grpc.ErrServerStopped) {
 		return err
 	}
 	return nil
 }
 
 // Shutdown refuses new calls, lets those in progress finish until ctx ends,
-// cancels the rest, and closes the lake.
+// cancels the rest, and closes the lake. Until then /readyz says that it stops.
 func (s *Server) Shutdown(ctx context.Context) {
-	defer context.AfterFunc(ctx, s.grpc.Stop)()
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if s.stopping.Err() != nil {
+		return
+	}
+	s.stop()
+	s.retiring.Go(s.gate.current.Load().retire)
+	defer context.AfterFunc(ctx, func() {
+		_ = s.web.Close() // its error is that of a listener which is done with
+		s.grpc.Stop()
+	})()
 	s.grpc.GracefulStop()
-	s.engine.Close()
+	s.retiring.Wait()
+	if s.web.Shutdown(ctx) != nil {
+		_ = s.web.Close()
+	}
 }

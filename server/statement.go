@@ -155,13 +155,14 @@ func (s *sqlService) redeem(ctx context.Context, sealed []byte, to wire.Sender) 
 	if err := t.checkExpiry(); err != nil {
 		return err
 	}
-	return s.running.run(ctx, id, func(ctx context.Context) error {
-		e, err := s.resume(ctx, t, id)
-		if err != nil {
-			return err
-		}
-		return s.stream(ctx, e, to)
-	})
+	if err := s.running.follow(callerOf(ctx), t); err != nil {
+		return err
+	}
+	e, err := s.resume(ctx, t, id)
+	if err != nil {
+		return err
+	}
+	return s.stream(ctx, e, to)
 }
 
 func (s *sqlService) stream(ctx context.Context, e *execution, to wire.Sender) error {

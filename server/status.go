@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -20,6 +19,11 @@ var codeOfKind = map[fault.Kind]codes.Code{
 	fault.Exhausted:   codes.ResourceExhausted,
 	fault.Denied:      codes.PermissionDenied,
 	fault.Stale:       codes.Aborted,
+	fault.Cancelled:   codes.Canceled,
+	fault.TimedOut:    codes.DeadlineExceeded,
+	fault.Unavailable: codes.Unavailable,
+	fault.Missing:     codes.NotFound,
+	fault.Exists:      codes.AlreadyExists,
 }
 
 // maxMessage keeps a status, whose bytes may triple when escaped, within the
@@ -27,27 +31,23 @@ var codeOfKind = map[fault.Kind]codes.Code{
 // report a broken connection in its place.
 const maxMessage = 2000
 
-// toStatus gives an error its gRPC code, and logs it if it is our own mistake.
-func toStatus(ctx context.Context, log *slog.Logger, method string, err error) error {
+// toStatus gives an error its gRPC code, and the id of its query if it has one.
+func toStatus(err error, id string) error {
 	if err == nil {
 		return nil
 	}
-	if ctx.Err() != nil {
-		return status.FromContextError(ctx.Err()).Err()
-	}
-	known, classified := errors.AsType[*fault.Error](err)
-	if given, ok := status.FromError(err); ok && !classified {
-		return status.Error(given.Code(), shorten(given.Message()))
-	}
-	kind := fault.KindOf(err)
-	if kind == fault.Internal {
-		details := []any{"method", method, "error", err}
-		if classified && known.Stack != nil {
-			details = append(details, "stack", string(known.Stack))
+	code, message := codeOfKind[fault.KindOf(err)], err.Error()
+	if _, classified := errors.AsType[*fault.Error](err); !classified {
+		if given, ok := status.FromError(err); ok {
+			code, message = given.Code(), given.Message()
+		} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+			code = status.FromContextError(err).Code()
 		}
-		log.Error("call failed", details...)
 	}
-	return status.Error(codeOfKind[kind], shorten(err.Error()))
+	if id != "" {
+		message += " (query " + id + ")"
+	}
+	return status.Error(code, shorten(message))
 }
 
 // shorten keeps both ends of a message: what failed, and why.

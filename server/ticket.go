@@ -29,6 +29,7 @@ func (q query) size() int { return len(q.SQL) + len(q.Plan) + len(q.Parameters) 
 // answer that this one would have given. Clients carry it sealed.
 type ticket struct {
 	query
+	ID       string // of its query, in the log and in system.queries
 	User     string
 	Settings engine.Settings   `json:",omitempty"`
 	Explain  *engine.Explain   `json:",omitempty"`
@@ -47,7 +48,7 @@ func (s *sqlService) newTicket(c *caller, q query) (*ticket, error) {
 	}
 	explain, err := c.explain()
 	now := time.Now()
-	return &ticket{query: q, User: c.User, Settings: s.engine.Effective(settings), Explain: explain, Now: now, Expires: now.Add(s.ticketLifetime)}, err
+	return &ticket{query: q, ID: c.announce(q), User: c.User, Settings: s.engine.Effective(settings), Explain: explain, Now: now, Expires: now.Add(s.ticketLifetime)}, err
 }
 
 // request asks the engine for the ticket's query, within the caller's grants of today.
@@ -101,14 +102,14 @@ func (s *sqlService) ticketOf(c *caller, endpoint *flight.FlightEndpoint) (_ *ti
 }
 
 func (s *sqlService) RenewFlightEndpoint(ctx context.Context, request *flight.RenewFlightEndpointRequest) (*flight.FlightEndpoint, error) {
-	t, id, err := s.ticketOf(callerOf(ctx), request.GetEndpoint())
+	t, _, err := s.ticketOf(callerOf(ctx), request.GetEndpoint())
 	if err != nil {
 		return nil, err
 	}
 	if err := t.checkExpiry(); err != nil {
 		return nil, err
 	}
-	if s.running.isCancelled(id) {
+	if s.running.isCancelled(t.ID) {
 		return nil, errCancelled
 	}
 	t.Expires = time.Now().Add(s.ticketLifetime)

@@ -13,7 +13,7 @@ import (
 // withConnection gives a command the flags that name a lake or a server, and
 // runs work on a connection to it.
 func withConnection(command *cobra.Command, work func(command *cobra.Command, args []string, conn client.Conn) error) *cobra.Command {
-	loader := config.AddFlags(command.Flags(), config.ClientFlags, config.EngineFlags)
+	loader := config.AddFlags(command.Flags(), config.LakeFlags, config.ClientFlags, config.EngineFlags, config.WriteFlags)
 	command.MarkFlagsMutuallyExclusive("lake", "server")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		settings, err := loader.Load()
@@ -32,6 +32,26 @@ func withConnection(command *cobra.Command, work func(command *cobra.Command, ar
 			defer conn.Close()
 			return work(command, args, conn)
 		})
+	}
+	return command
+}
+
+// withLake gives a command the flags that name a lake, and runs work in this
+// process until a signal ends its context.
+func withLake(command *cobra.Command, work func(ctx context.Context, command *cobra.Command, args []string, settings *config.Config) error) *cobra.Command {
+	loader := config.AddFlags(command.Flags(), config.LakeFlags, config.EngineFlags)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		settings, err := loader.Load()
+		if err != nil {
+			return err
+		}
+		if !settings.HasLake() {
+			return errors.New("name the lake, with --lake LAKE")
+		}
+		tuneRuntime(int64(settings.MemoryLimit))
+		ctx, stop := untilSignal(command.Context())
+		defer stop()
+		return profiled(settings.CPUProfile, func() error { return work(ctx, command, args, settings) })
 	}
 	return command
 }

@@ -32,6 +32,12 @@ func main() {
 	}
 }
 
+// commands are listed in this order.
+var commands = []func() *cobra.Command{serveCommand, queryCommand, explainCommand, shellCommand, demoCommand}
+
+// register adds a command, from the init function of its file.
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -44,7 +50,9 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(serveCommand(), queryCommand(), explainCommand(), shellCommand(), demoCommand(), hashPasswordCommand(), versionCommand())
+	for _, command := range append(commands, hashPasswordCommand, versionCommand) {
+		root.AddCommand(command())
+	}
 	return root
 }
 

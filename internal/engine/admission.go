@@ -1,7 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -13,48 +17,149 @@ import (
 const (
 	// workingMemory is about what one thread needs for its pages and results.
 	workingMemory = 16 << 20
-	longestWait   = time.Minute
 	retryInterval = 10 * time.Millisecond
+
+	defaultQueued       = 1000
+	defaultQueueTimeout = 10 * time.Minute
 )
 
-// admission makes a query wait for memory before it starts, since afterwards
-// it can only spill or fail. So many queries run as there are shares in the
-// limit, and one starts only while a share is really free.
+// Limits bound the queries of an engine, or of one user. For an engine zero is
+// the default, and for a user it leaves the engine's limit alone.
+type Limits struct {
+	Running, Queued int
+	QueueTimeout    time.Duration
+}
+
+// admission makes a query wait before it starts, since afterwards it can only
+// spill or fail. By default so many queries run as there are shares in the
+// memory limit, and one starts only while a share is really free.
 type admission struct {
-	pool    *memory.Pool
-	share   int64
-	running chan struct{}
+	pool  *memory.Pool
+	share int64
+
+	mu      sync.Mutex
+	limits  Limits
+	queue   []*applicant // in order of arrival
+	running int
+	users   map[string]*tally
+}
+
+// tally counts one user's queries.
+type tally struct{ running, queued int }
+
+type applicant struct {
+	Caller
+	*tally
+	admitted chan struct{} // closed when it may run
 }
 
 func newAdmission(pool *memory.Pool, threads int) *admission {
-	share := max(1, min(int64(threads)*workingMemory, pool.Limit()/2))
-	return &admission{pool: pool, share: share, running: make(chan struct{}, max(1, pool.Limit()/share))}
+	a := &admission{pool: pool, share: max(1, min(int64(threads)*workingMemory, pool.Limit()/2)), users: map[string]*tally{}}
+	a.setLimits(Limits{})
+	return a
 }
 
-func (a *admission) enter(ctx context.Context) (leave func(), err error) {
-	timeout := time.NewTimer(longestWait)
-	defer timeout.Stop()
-	select {
-	case a.running <- struct{}{}:
-	case <-timeout.C:
-		return nil, a.refusal()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (a *admission) setLimits(limits Limits) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.limits = Limits{
+		Running:      cmp.Or(limits.Running, int(max(1, a.pool.Limit()/a.share))),
+		Queued:       cmp.Or(limits.Queued, defaultQueued),
+		QueueTimeout: cmp.Or(limits.QueueTimeout, defaultQueueTimeout),
 	}
-	leave = func() { <-a.running }
-	for !a.shareIsFree() {
-		select {
-		case <-time.After(retryInterval):
-			continue
-		case <-timeout.C:
-			err = a.refusal()
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-		leave()
+	a.dispatch()
+}
+
+// enter returns once the caller's query may run.
+func (a *admission) enter(ctx context.Context, caller Caller) (leave func(), err error) {
+	me, err := a.apply(caller)
+	if err != nil {
 		return nil, err
 	}
-	return leave, nil
+	if err := a.await(ctx, me); err != nil {
+		a.withdraw(me)
+		return nil, err
+	}
+	return func() { a.withdraw(me) }, nil
+}
+
+func (a *admission) apply(caller Caller) (*applicant, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	caller.Limits.QueueTimeout = cmp.Or(caller.Limits.QueueTimeout, a.limits.QueueTimeout)
+	me := &applicant{Caller: caller, tally: cmp.Or(a.users[caller.User], &tally{}), admitted: make(chan struct{})}
+	switch {
+	case a.running < a.limits.Running && me.hasRoom(): // so whoever waits is held by their own limit
+	case me.queued >= cmp.Or(caller.Limits.Queued, math.MaxInt):
+		return nil, fault.Errorf(fault.Exhausted, "user %q has %d queries waiting, which is their limit (queued_queries): try again later", caller.User, me.queued)
+	case len(a.queue) >= a.limits.Queued:
+		return nil, fault.Errorf(fault.Exhausted, "the server is busy: %d queries are waiting, which is its limit (queued_queries): try again later", len(a.queue))
+	}
+	a.users[caller.User] = me.tally
+	a.queue = append(a.queue, me)
+	me.queued++
+	a.dispatch()
+	return me, nil
+}
+
+func (me *applicant) hasRoom() bool { return me.running < cmp.Or(me.Limits.Running, math.MaxInt) }
+
+// dispatch gives each free place to the user who has fewest, so that one who
+// fills the queue does not delay the others.
+func (a *admission) dispatch() {
+	for a.running < a.limits.Running {
+		best := -1
+		for i, waiting := range a.queue {
+			if waiting.hasRoom() && (best < 0 || waiting.running < a.queue[best].running) {
+				best = i
+			}
+		}
+		if best < 0 {
+			return
+		}
+		next := a.queue[best]
+		a.queue = slices.Delete(a.queue, best, best+1)
+		next.queued--
+		next.running++
+		a.running++
+		close(next.admitted)
+	}
+}
+
+// withdraw gives up a place in the queue, or among those who run.
+func (a *admission) withdraw(me *applicant) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if i := slices.Index(a.queue, me); i >= 0 {
+		a.queue = slices.Delete(a.queue, i, i+1)
+		me.queued--
+	} else {
+		me.running--
+		a.running--
+	}
+	if *me.tally == (tally{}) {
+		delete(a.users, me.User)
+	}
+	a.dispatch()
+}
+
+func (a *admission) await(ctx context.Context, me *applicant) error {
+	timeout := time.NewTimer(me.Limits.QueueTimeout)
+	defer timeout.Stop()
+	var retry <-chan time.Time
+	for admitted := me.admitted; ; admitted, retry = nil, time.After(retryInterval) {
+		select {
+		case <-admitted:
+		case <-retry:
+		case <-timeout.C:
+			return a.refusal(me)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if a.shareIsFree() {
+			return nil
+		}
+	}
 }
 
 // shareIsFree reserves, rather than looks, so that caches make room.
@@ -64,7 +169,14 @@ func (a *admission) shareIsFree() bool {
 	return probe.Reserve(a.share) == nil
 }
 
-func (a *admission) refusal() error {
-	return fault.Errorf(fault.Exhausted, "the query waited %s for memory while %d others ran within the memory limit of %s (--memory-limit)",
-		longestWait, len(a.running), humanize.IBytes(uint64(a.pool.Limit())))
+func (a *admission) refusal(me *applicant) error {
+	running, _ := a.load()
+	return fault.Errorf(fault.Exhausted, "the query waited %s (queue_timeout) for its turn, while %d ran within the memory limit of %s (--memory-limit)",
+		me.Limits.QueueTimeout, running, humanize.IBytes(uint64(a.pool.Limit())))
+}
+
+func (a *admission) load() (running, queued int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.running, len(a.queue)
 }

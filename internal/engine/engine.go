@@ -5,7 +5,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"runtime"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -34,18 +36,31 @@ type Config struct {
 	Views map[string]string
 	// Settings apply to every request that does not override them.
 	Settings Settings
+	Limits   Limits
 }
 
-// Engine answers queries over one lake. It is safe for concurrent use.
+// Engine answers queries over one lake, as one configuration describes it. It
+// never changes, and is safe for concurrent use.
 type Engine struct {
-	lake      *catalog.Lake
-	views     map[Table]*view
-	settings  Settings
+	*sharedLake
+	views    map[Table]*view
+	settings Settings
+
+	// These outlast a configuration.
 	pool      *memory.Pool
 	scheduler *exec.Scheduler
 	spill     *exec.SpillFolder
 	admission *admission
+	queries   *registry
 	parsed    *lru.Cache[string, *sql.Statement]
+}
+
+// sharedLake is a lake that engines share while its configuration stays the same.
+type sharedLake struct {
+	lake       *catalog.Lake
+	lakeConfig catalog.Config
+	engines    atomic.Int32
+	dropCaches func()
 }
 
 // The bounds of the cache of parsed SQL. Parsing costs more than planning.
@@ -60,28 +75,61 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	e := &Engine{
 		pool:      memory.NewPool(cmp.Or(config.MemoryLimit, defaultMemoryLimit)),
 		scheduler: exec.NewScheduler(threads),
+		queries:   newRegistry(),
 	}
 	e.admission = newAdmission(e.pool, threads)
 	if e.parsed, err = lru.New[string, *sql.Statement](parsedStatements); err != nil {
 		return nil, err
 	}
-	if e.settings, err = overridden(defaultSettings, config.Settings); err != nil {
-		return nil, err
-	}
-	if e.views, err = parseViews(config.Views); err != nil {
-		return nil, err
-	}
 	if e.spill, err = exec.OpenSpillFolder(config.SpillFolder, config.SpillLimit); err != nil {
 		return nil, err
 	}
-	if e.lake, err = catalog.Open(ctx, config.Lake, e.pool); err != nil {
-		return nil, err
-	}
-	return e, nil
+	return e.Reconfigured(ctx, config)
 }
 
-// Close frees the engine's caches. No query may be running.
-func (e *Engine) Close() { e.lake.Close() }
+// Reconfigured returns an engine with a configuration's lake, views, settings
+// and limits, which shares e's threads, memory and queries. Both must be closed.
+func (e *Engine) Reconfigured(ctx context.Context, config Config) (_ *Engine, err error) {
+	next := *e
+	if next.settings, err = overridden(defaultSettings, config.Settings); err != nil {
+		return nil, err
+	}
+	if next.views, err = parseViews(config.Views); err != nil {
+		return nil, err
+	}
+	if e.sharedLake == nil || !reflect.DeepEqual(e.lakeConfig, config.Lake) {
+		pool, dropCaches := e.pool.Lend()
+		next.sharedLake = &sharedLake{lakeConfig: config.Lake, dropCaches: dropCaches}
+		if next.lake, err = catalog.Open(ctx, config.Lake, pool); err != nil {
+			dropCaches()
+			return nil, err
+		}
+	}
+	next.engines.Add(1)
+	next.admission.setLimits(config.Limits)
+	return &next, nil
+}
+
+// Close frees the engine's caches. None of its queries may be running.
+func (e *Engine) Close() {
+	if e.engines.Add(-1) == 0 {
+		e.dropCaches()
+		e.lake.Close()
+	}
+}
+
+// Load is what an engine's queries and caches hold at one time.
+type Load struct {
+	Running, Queued         int
+	MemoryUsed, MemoryLimit int64
+	SpillUsed               int64
+}
+
+// Load returns the present load.
+func (e *Engine) Load() Load {
+	running, queued := e.admission.load()
+	return Load{Running: running, Queued: queued, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(), SpillUsed: e.spill.Used()}
+}
 
 func (e *Engine) parse(text string) (*sql.Statement, error) {
 	if statement, ok := e.parsed.Get(text); ok {

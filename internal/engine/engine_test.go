@@ -167,18 +167,18 @@ func TestAQueryWaitsForMemory(t *testing.T) {
 		if err := hog.Reserve(40 << 20); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := a.enter(t.Context()); fault.KindOf(err) != fault.Exhausted {
+		if _, err := a.enter(t.Context(), Caller{}); fault.KindOf(err) != fault.Exhausted {
 			t.Fatalf("while memory stayed taken: %v", err)
 		}
 		time.AfterFunc(time.Second, hog.Close)
-		must(a.enter(t.Context()))
-		leave := must(a.enter(t.Context()))
+		must(a.enter(t.Context(), Caller{}))
+		leave := must(a.enter(t.Context(), Caller{}))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if _, err := a.enter(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := a.enter(ctx, Caller{}); !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatalf("with every share taken: %v", err)
 		}
 		leave()
-		must(a.enter(t.Context()))
+		must(a.enter(t.Context(), Caller{}))
 	})
 }

@@ -85,7 +85,9 @@ func (s *Statement) emitExplanation(ctx context.Context, emit func(arrow.RecordB
 	}
 	column := plan.NewColumn("plan", vector.Text)
 	row := &plan.Values{Columns: []*plan.Column{column}, Rows: [][]plan.Expr{{plan.Constant(text(explained))}}}
-	_, err = s.execute(ctx, &plan.Query{Relation: plan.Relation{Node: row, Columns: row.Columns}, Names: []string{column.Name}}, nil, emit)
+	shown := *s
+	shown.query = &plan.Query{Relation: plan.Relation{Node: row, Columns: row.Columns}, Names: []string{column.Name}}
+	_, err = shown.execute(ctx, nil, toRecords(shown.query, emit))
 	return err
 }
 
@@ -117,12 +119,23 @@ func (s *Statement) explanationText(ctx context.Context) (string, error) {
 func (s *Statement) measure(ctx context.Context) (profile *exec.Profile, t *totals, err error) {
 	profile, t = &exec.Profile{}, &totals{}
 	start := time.Now()
-	t.PeakBytes, err = s.execute(ctx, s.query, profile, func(record arrow.RecordBatch) error {
-		t.Rows += record.NumRows()
-		record.Release()
-		return nil
+	t.PeakBytes, err = s.execute(ctx, profile, func(ctx context.Context, options exec.Options) error {
+		return exec.Run(ctx, s.query, options, func(record arrow.RecordBatch) error {
+			t.Rows += record.NumRows()
+			record.Release()
+			return nil
+		})
 	})
 	t.Seconds = time.Since(start).Seconds()
+	total := &queryOf(ctx).counters
+	plan.Walk(s.query.Node, func(n plan.Node) {
+		if scanned := profile.Of(n).Scan; scanned != nil {
+			total.BytesRead.Add(scanned.BytesRead.Load())
+			for reason := range scan.Reasons {
+				total.BytesSkipped[reason].Add(scanned.BytesSkipped[reason].Load())
+			}
+		}
+	})
 	return profile, t, err
 }
 

@@ -53,6 +53,9 @@ func (r *resolver) allows(schema, table string) bool {
 
 // Relation implements plan.Catalog.
 func (r *resolver) Relation(ctx context.Context, name []string, at plan.TimeTravel) (plan.Node, error) {
+	if isSystemQueries(name) {
+		return r.engine.systemQueries(ctx), nil
+	}
 	table, err := r.find(ctx, name)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"flightd/catalog"
 	"flightd/internal/exec"
 	"flightd/internal/fault"
 	"flightd/internal/plan"
@@ -25,16 +24,30 @@ func (s *Statement) Run(ctx context.Context, emit func(arrow.RecordBatch) error)
 	case s.explain != nil:
 		return s.emitExplanation(ctx, emit)
 	}
-	_, err = s.execute(ctx, s.query, nil, emit)
+	_, err = s.execute(ctx, nil, toRecords(s.query, emit))
 	return err
 }
 
-// execute returns the most memory that the query held.
-func (s *Statement) execute(ctx context.Context, query *plan.Query, profile *exec.Profile, emit func(arrow.RecordBatch) error) (peak int64, err error) {
-	e := s.engine
-	// A query without tables, such as a driver's ping, never queues.
-	if len(s.Versions) > 0 {
-		leave, err := e.admission.enter(ctx)
+// runner executes a plan, and decides where its rows go.
+type runner func(context.Context, exec.Options) error
+
+func toRecords(query *plan.Query, emit func(arrow.RecordBatch) error) runner {
+	return func(ctx context.Context, options exec.Options) error {
+		q := queryOf(ctx)
+		return exec.Run(ctx, query, options, func(record arrow.RecordBatch) error {
+			q.rows.Add(record.NumRows())
+			return emit(record)
+		})
+	}
+}
+
+// execute waits for the statement's turn, and calls run with its resources. It
+// returns the most memory that the run held.
+func (s *Statement) execute(ctx context.Context, profile *exec.Profile, run runner) (peak int64, err error) {
+	e, q := s.engine, queryOf(ctx)
+	if mustQueue(s.query) {
+		q.enqueue()
+		leave, err := e.admission.enter(ctx, q.Report().Caller)
 		if err != nil {
 			return 0, err
 		}
@@ -42,23 +55,47 @@ func (s *Statement) execute(ctx context.Context, query *plan.Query, profile *exe
 	}
 	account := e.pool.NewAccount()
 	defer account.Close()
+	q.start(account)
 	env := *s.env
 	env.Canceled, env.Memory = ctx.Err, account
 	rows, _ := strconv.Atoi(s.settings[batchRows]) // Setting has checked it
-	err = exec.Run(ctx, query, exec.Options{
-		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: &env, Scan: scanTable, Profile: profile,
+	err = run(ctx, exec.Options{
+		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: &env, Profile: profile,
+		Scan: func(ctx context.Context, table plan.Table, request scan.Request) (scan.Source, error) {
+			if profile == nil { // else each scan has its own, which measure adds up
+				request.Counters = &q.counters
+			}
+			return scanTable(ctx, table, request)
+		},
 		BatchRows:      rows,
 		PreserveOrder:  s.settings.isOn(preserveOrder),
 		RuntimeFilters: s.settings.isOn(runtimeFilters),
 		ForceSpill:     s.settings.isOn(forceSpill),
-	}, emit)
+	})
 	return account.Peak(), err
 }
 
-func scanTable(ctx context.Context, table plan.Table, request scan.Request) (scan.Source, error) {
-	snapshot, ok := table.(*catalog.Snapshot)
-	if !ok {
-		return nil, fault.Internalf("table %v is not of this lake", table.Name())
+// mustQueue is false for a query whose rows are all in its plan, so that a
+// driver's ping and a look at system.queries are answered by a full server too.
+func mustQueue(query *plan.Query) (must bool) {
+	if query == nil {
+		return true
 	}
-	return snapshot.Scan(ctx, request)
+	plan.Walk(query.Node, func(n plan.Node) {
+		switch n.(type) {
+		case *plan.Read, *plan.Series, *plan.Unnest, *plan.Recursive:
+			must = true
+		}
+	})
+	return must
+}
+
+func scanTable(ctx context.Context, table plan.Table, request scan.Request) (scan.Source, error) {
+	source, ok := table.(interface {
+		Scan(context.Context, scan.Request) (scan.Source, error)
+	})
+	if !ok {
+		return nil, fault.Internalf("table %v cannot be scanned", table.Name())
+	}
+	return source.Scan(ctx, request)
 }

@@ -20,6 +20,11 @@ const (
 	Exhausted               // a stated limit was reached
 	Denied                  // the user may not do this
 	Stale                   // what the query was planned on has changed; a retry may work
+	Cancelled               // somebody stopped the query
+	TimedOut                // a limit on time was reached
+	Unavailable             // the server cannot take the call now; another may
+	Missing                 // what the request names does not exist
+	Exists                  // what the request would create exists
 )
 
 // Error is an error of a known kind.

@@ -6,6 +6,7 @@ package memory
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,7 +20,10 @@ const (
 )
 
 // Pool is the memory of a whole process: its limit and its free buffers.
-type Pool struct {
+type Pool struct{ *ledger }
+
+// ledger is the state that a pool shares with those that it lends.
+type ledger struct {
 	limit int64
 	used  atomic.Int64
 
@@ -27,12 +31,17 @@ type Pool struct {
 	free       map[int][][]byte // by capacity
 	idle       atomic.Int64     // bytes in free
 	trim       *time.Timer
-	reclaimers []func(bytes int64)
+	reclaimers []reclaimer // replaced, and never changed
+}
+
+type reclaimer struct {
+	owner   *Pool
+	reclaim func(bytes int64)
 }
 
 // NewPool returns a pool whose accounts together hold at most limit bytes.
 func NewPool(limit int64) *Pool {
-	p := &Pool{limit: limit, free: map[int][][]byte{}}
+	p := &Pool{&ledger{limit: limit, free: map[int][][]byte{}}}
 	p.trim = time.AfterFunc(idleLifetime, p.dropIdle)
 	return p
 }
@@ -49,10 +58,30 @@ func (p *Pool) Used() int64 { return p.used.Load() }
 func (p *Pool) OnPressure(reclaim func(bytes int64)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.reclaimers = append(p.reclaimers, reclaim)
+	p.reclaimers = append(slices.Clip(p.reclaimers), reclaimer{p, reclaim})
+}
+
+// Lend returns the same memory for caches that end before the process does.
+// dropCaches empties and forgets those that registered through it.
+func (p *Pool) Lend() (lent *Pool, dropCaches func()) {
+	lent = &Pool{p.ledger}
+	return lent, func() {
+		p.mu.Lock()
+		all := p.reclaimers
+		p.reclaimers = slices.DeleteFunc(slices.Clone(all), func(r reclaimer) bool { return r.owner == lent })
+		p.mu.Unlock()
+		for _, r := range all {
+			if r.owner == lent {
+				r.reclaim(p.limit)
+			}
+		}
+	}
 }
 
 func (p *Pool) charge(bytes int64) bool {
+	if refuse := interceptor.Load(); refuse != nil && (*refuse)(bytes) {
+		return false
+	}
 	if p.tryCharge(bytes) {
 		return true
 	}
@@ -62,8 +91,8 @@ func (p *Pool) charge(bytes int64) bool {
 	p.mu.Lock()
 	reclaimers := p.reclaimers
 	p.mu.Unlock()
-	for _, reclaim := range reclaimers {
-		reclaim(p.used.Load() + bytes - p.limit)
+	for _, r := range reclaimers {
+		r.reclaim(p.used.Load() + bytes - p.limit)
 		if p.tryCharge(bytes) {
 			return true
 		}

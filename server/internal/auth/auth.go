@@ -37,7 +37,8 @@ type Config struct {
 // Credentials are what a call presents.
 type Credentials struct {
 	Authorization string // the header
-	CommonName    string // of a verified client certificate
+	Certified     bool   // the client's certificate was verified
+	CommonName    string // of that certificate
 	Host          string // the client's address, without its port
 }
 
@@ -61,6 +62,7 @@ type Authenticator struct {
 
 var (
 	errNoCredentials = status.Error(codes.Unauthenticated, "this server needs a login: send a user name and password, or a token")
+	errNoCertificate = status.Error(codes.Unauthenticated, "this server needs a client certificate")
 	errWrongPassword = status.Error(codes.Unauthenticated, "login failed: wrong user name or password")
 	errWrongToken    = status.Error(codes.Unauthenticated, "login failed: the token is not known to this server")
 	errMalformed     = status.Error(codes.Unauthenticated, `login failed: the authorization header must be "Basic" with base64 of user:password, or "Bearer" with a token`)
@@ -87,6 +89,24 @@ func New(config Config) (*Authenticator, error) {
 	return a, nil
 }
 
+// Reconfigured returns the authenticator of another configuration, which
+// remembers a's logins and failures.
+func (a *Authenticator) Reconfigured(config Config) (*Authenticator, error) {
+	next, err := New(config)
+	if err == nil {
+		next.throttle, next.logins.active = a.throttle, a.logins.active
+	}
+	return next, err
+}
+
+// AccountOf returns the Account of a user who has been identified.
+func (a *Authenticator) AccountOf(user string) string {
+	if _, known := a.config.Accounts[user]; !known && a.jwt != nil {
+		return a.config.JWT.DefaultUser
+	}
+	return user
+}
+
 // Required reports whether callers must prove who they are.
 func (a *Authenticator) Required() bool { return a.hasUsers() || a.config.Certificates }
 
@@ -97,6 +117,8 @@ func (a *Authenticator) Identify(ctx context.Context, c Credentials) (Identity, 
 	scheme, secret, _ := strings.Cut(c.Authorization, " ")
 	scheme, secret = strings.ToLower(scheme), strings.TrimSpace(secret)
 	switch {
+	case a.config.Certificates && !c.Certified:
+		return Identity{}, errNoCertificate
 	case !a.hasUsers():
 		return a.withoutUsers(c, secret), nil
 	case scheme == "basic":

@@ -152,10 +152,10 @@ func TestAddingUsersEndsAnonymousLogins(t *testing.T) {
 func TestCertificatesNameUsers(t *testing.T) {
 	config := testConfig()
 	config.Certificates = true
-	if who, err := must(New(config)).Identify(t.Context(), Credentials{CommonName: "bot"}); err != nil || who.User != "bot" {
+	if who, err := must(New(config)).Identify(t.Context(), Credentials{Certified: true, CommonName: "bot"}); err != nil || who.User != "bot" {
 		t.Errorf("a configured name gave %+v, %v", who, err)
 	}
-	if _, err := must(New(config)).Identify(t.Context(), Credentials{CommonName: "eve"}); !errors.Is(err, errNoCredentials) {
+	if _, err := must(New(config)).Identify(t.Context(), Credentials{Certified: true, CommonName: "eve"}); !errors.Is(err, errNoCredentials) {
 		t.Errorf("an unknown name gave %v", err)
 	}
 }

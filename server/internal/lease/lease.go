@@ -27,21 +27,35 @@ type Table[V any] struct {
 	entries map[string]*entry[V]
 	all     list.List             // least recently used first
 	groups  map[string]*list.List // likewise
+	owners  map[string]*list.List // likewise
+	ownerOf func(V) (name string, limit int)
+	most    int // entries; 0 is no limit
 	bytes   int
 	sweep   *time.Timer // pending whenever there are entries
 }
 
 type entry[V any] struct {
-	key, group     string
-	value          V
-	bytes          int
-	used           time.Time
-	inAll, inGroup *list.Element
+	key, group, owner       string
+	value                   V
+	bytes                   int
+	used                    time.Time
+	inAll, inGroup, inOwner *list.Element
 }
 
 // NewTable returns an empty table.
 func NewTable[V any](limits Limits) *Table[V] {
-	return &Table[V]{limits: limits, entries: map[string]*entry[V]{}, groups: map[string]*list.List{}}
+	return &Table[V]{limits: limits, entries: map[string]*entry[V]{}, groups: map[string]*list.List{}, owners: map[string]*list.List{}}
+}
+
+// Blank returns an empty table with the same Limits.
+func (t *Table[V]) Blank() *Table[V] { return NewTable[V](t.limits) }
+
+// LimitOwners bounds the number of entries from the next Put on, in all and for
+// the owner of each. When the table is full, whoever has the most makes way.
+func (t *Table[V]) LimitOwners(entries int, ownerOf func(V) (name string, limit int)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.most, t.ownerOf = entries, ownerOf
 }
 
 // Put adds or replaces an entry whose value holds about the given bytes.
@@ -51,25 +65,50 @@ func (t *Table[V]) Put(group, key string, value V, bytes int) {
 	if old := t.entries[key]; old != nil {
 		t.remove(old)
 	}
-	peers := t.groups[group]
-	if peers == nil {
-		peers = list.New()
-		t.groups[group] = peers
-	}
 	added := &entry[V]{key: key, group: group, value: value, bytes: overhead + len(key) + bytes, used: time.Now()}
-	added.inAll, added.inGroup = t.all.PushBack(added), peers.PushBack(added)
+	allowed := 0
+	if t.ownerOf != nil {
+		added.owner, allowed = t.ownerOf(value)
+	}
+	peers, owned := listIn(t.groups, group), listIn(t.owners, added.owner)
+	added.inAll, added.inGroup, added.inOwner = t.all.PushBack(added), peers.PushBack(added), owned.PushBack(added)
 	t.entries[key] = added
 	t.bytes += added.bytes
 
 	if t.limits.PerGroup > 0 && peers.Len() > t.limits.PerGroup {
 		t.remove(oldest[V](peers))
 	}
-	for t.bytes > t.limits.Bytes && t.all.Len() > 1 {
-		t.remove(oldest[V](&t.all))
+	for allowed > 0 && owned.Len() > allowed {
+		t.remove(oldest[V](owned))
+	}
+	for t.isOverfull() && t.all.Len() > 1 {
+		t.remove(t.dispensable())
 	}
 	if t.sweep == nil {
 		t.sweep = time.AfterFunc(t.limits.Idle, t.expire)
 	}
+}
+
+func listIn(lists map[string]*list.List, name string) *list.List {
+	if lists[name] == nil {
+		lists[name] = list.New()
+	}
+	return lists[name]
+}
+
+func (t *Table[V]) isOverfull() bool {
+	return t.bytes > t.limits.Bytes || t.most > 0 && t.all.Len() > t.most
+}
+
+// dispensable returns the oldest entry of the owner who has the most.
+func (t *Table[V]) dispensable() *entry[V] {
+	most := t.owners[oldest[V](&t.all).owner]
+	for _, owned := range t.owners {
+		if owned.Len() > most.Len() {
+			most = owned
+		}
+	}
+	return oldest[V](most)
 }
 
 // Get returns an entry's value and renews its lease.
@@ -83,6 +122,7 @@ func (t *Table[V]) Get(key string) (value V, ok bool) {
 	found.used = time.Now()
 	t.all.MoveToBack(found.inAll)
 	t.groups[found.group].MoveToBack(found.inGroup)
+	t.owners[found.owner].MoveToBack(found.inOwner)
 	return found.value, true
 }
 
@@ -123,9 +163,13 @@ func (t *Table[V]) remove(e *entry[V]) {
 	delete(t.entries, e.key)
 	t.bytes -= e.bytes
 	t.all.Remove(e.inAll)
-	peers := t.groups[e.group]
-	if peers.Remove(e.inGroup); peers.Len() == 0 {
-		delete(t.groups, e.group)
+	unlist(t.groups, e.group, e.inGroup)
+	unlist(t.owners, e.owner, e.inOwner)
+}
+
+func unlist(lists map[string]*list.List, name string, element *list.Element) {
+	if lists[name].Remove(element); lists[name].Len() == 0 {
+		delete(lists, name)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"flightd/catalog"
 	"flightd/cmd/flightd/internal/client"
@@ -31,6 +32,7 @@ type Config struct {
 	Settings    Settings `toml:"settings"`
 
 	Listen         string          `toml:"listen"`
+	HTTP           string          `toml:"http"`
 	Writable       bool            `toml:"writable"`
 	Insecure       bool            `toml:"insecure"`
 	TLS            TLS             `toml:"tls"`
@@ -40,6 +42,16 @@ type Config struct {
 	TicketLifetime Duration        `toml:"ticket_lifetime"`
 	IdleTimeout    Duration        `toml:"idle_timeout"`
 	KeepAlive      Duration        `toml:"keep_alive"`
+	Limits         Limits          `toml:"limits"`
+	UserLimits     Limits          `toml:"user_limits"`
+	ShutdownGrace  Duration        `toml:"shutdown_grace"`
+
+	Replicas          List     `toml:"replicas"`
+	PartitionLifetime Duration `toml:"partition_lifetime"`
+
+	LogFormat    string `toml:"log_format"`
+	LogLevel     string `toml:"log_level"`
+	OTLPEndpoint string `toml:"otlp_endpoint"`
 
 	Client     client.Remote `toml:"-"`
 	CPUProfile string        `toml:"-"`
@@ -88,10 +100,29 @@ type TLS struct {
 type User struct {
 	PasswordHash string   `toml:"password_hash"`
 	Tokens       []string `toml:"tokens"`
-	Access       string   `toml:"access"` // read or write
+	Access       string   `toml:"access"` // read, write or admin
 	Schemas      []string `toml:"schemas"`
 	Tables       []string `toml:"tables"`
 	Settings     Settings `toml:"settings"`
+	Limits       Limits   `toml:"limits"`
+}
+
+// Limits is a server.Limits.
+type Limits struct {
+	RunningQueries     int      `toml:"running_queries"`
+	QueuedQueries      int      `toml:"queued_queries"`
+	Connections        int      `toml:"connections"`
+	PreparedStatements int      `toml:"prepared_statements"`
+	QueueTimeout       Duration `toml:"queue_timeout"`
+	QueryTimeout       Duration `toml:"query_timeout"`
+	StreamTimeout      Duration `toml:"stream_timeout"`
+}
+
+func (l Limits) ofServer() server.Limits {
+	return server.Limits{
+		RunningQueries: l.RunningQueries, QueuedQueries: l.QueuedQueries, Connections: l.Connections, PreparedStatements: l.PreparedStatements,
+		QueueTimeout: l.QueueTimeout.Duration, QueryTimeout: l.QueryTimeout.Duration, StreamTimeout: l.StreamTimeout.Duration,
+	}
 }
 
 // JWT is a server.JWT.
@@ -106,7 +137,8 @@ type JWT struct {
 // HasLake reports whether there is anything to query.
 func (c *Config) HasLake() bool { return c.Lake != "" || len(c.Tables)+len(c.Catalogs) > 0 }
 
-func (c *Config) lake() catalog.Config {
+// LakeConfig describes the lake.
+func (c *Config) LakeConfig() catalog.Config {
 	lake := catalog.Config{
 		Root: c.Lake, Tables: map[string]catalog.TableConfig{}, Allow: c.Allow,
 		MetadataTTL: c.MetadataTTL.Duration, S3: catalog.S3Config(c.S3), Log: c.Log,
@@ -129,7 +161,7 @@ func (c *Config) lake() catalog.Config {
 // EngineConfig describes an engine in this process.
 func (c *Config) EngineConfig() engine.Config {
 	return engine.Config{
-		Lake: c.lake(), Views: c.Views, Settings: c.Settings.Text(),
+		Lake: c.LakeConfig(), Views: c.Views, Settings: c.Settings.Text(),
 		Threads: c.Threads, MemoryLimit: int64(c.MemoryLimit), SpillFolder: c.SpillFolder, SpillLimit: int64(c.SpillLimit),
 	}
 }
@@ -138,21 +170,23 @@ func (c *Config) EngineConfig() engine.Config {
 func (c *Config) ServerConfig() (server.Config, error) {
 	users := map[string]server.User{}
 	for name, u := range c.Users {
-		if u.Access != "" && u.Access != "read" && u.Access != "write" {
-			return server.Config{}, fmt.Errorf(`user %q: access is "read" or "write", not %q`, name, u.Access)
+		if !slices.Contains([]string{"", "read", "write", "admin"}, u.Access) {
+			return server.Config{}, fmt.Errorf(`user %q: access is "read", "write" or "admin", not %q`, name, u.Access)
 		}
 		users[name] = server.User{
-			PasswordHash: u.PasswordHash, Tokens: u.Tokens, Write: u.Access == "write",
-			Schemas: u.Schemas, Tables: u.Tables, Settings: u.Settings.Text(),
+			PasswordHash: u.PasswordHash, Tokens: u.Tokens, Write: u.Access == "write" || u.Access == "admin", Admin: u.Access == "admin",
+			Schemas: u.Schemas, Tables: u.Tables, Settings: u.Settings.Text(), Limits: u.Limits.ofServer(),
 		}
 	}
 	security, err := c.TLS.load()
 	return server.Config{
-		Lake: c.lake(), Views: c.Views, Settings: c.Settings.Text(),
+		Lake: c.LakeConfig(), Views: c.Views, Settings: c.Settings.Text(),
 		Threads: c.Threads, MemoryLimit: int64(c.MemoryLimit), SpillFolder: c.SpillFolder, SpillLimit: int64(c.SpillLimit),
 		TLS: security, Users: users, JWT: (*server.JWT)(c.JWT), Insecure: c.Insecure, Writable: c.Writable,
 		SigningKey: []byte(c.SigningKey), TicketLifetime: c.TicketLifetime.Duration,
 		IdleTimeout: c.IdleTimeout.Duration, KeepAlive: c.KeepAlive.Duration, Logger: c.Log,
+		Limits: c.Limits.ofServer(), UserLimits: c.UserLimits.ofServer(),
+		Replicas: c.Replicas, PartitionLifetime: c.PartitionLifetime.Duration,
 	}, err
 }
 

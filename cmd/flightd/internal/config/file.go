@@ -46,7 +46,9 @@ func (c *Config) readFile(path string) error {
 
 var wrongType = regexp.MustCompile(`cannot decode TOML ([a-z ]+) into .* of type (\S+)`)
 
-var typeNames = map[string]string{"int": "a number", "bool": "true or false", "string": "text in quotes", "[]string": `a list such as ["a", "b"]`}
+const aList = `a list such as ["a", "b"]`
+
+var typeNames = map[string]string{"int": "a number", "bool": "true or false", "string": "text in quotes", "[]string": aList, "config.List": aList}
 
 // plainly rewords the library's account of a value of the wrong type, which names Go's.
 func plainly(err error) string {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
@@ -17,6 +17,13 @@ const DefaultListen = "127.0.0.1:32010"
 
 // smallestMemoryLimit catches a size that lacks its unit.
 const smallestMemoryLimit = 1 << 20
+
+// defaultGrace ends before Kubernetes' own thirty seconds.
+const defaultGrace = 25 * time.Second
+
+func defaults() *Config {
+	return &Config{Listen: DefaultListen, ShutdownGrace: Duration{Duration: defaultGrace}, LogFormat: "text", LogLevel: "info"}
+}
 
 // FlagGroup binds some flags to a Config, whose values are their defaults.
 type FlagGroup func(flags *pflag.FlagSet, c *Config)
@@ -34,16 +41,30 @@ func EngineFlags(flags *pflag.FlagSet, c *Config) {
 // ServerFlags are those of serve.
 func ServerFlags(flags *pflag.FlagSet, c *Config) {
 	flags.StringVar(&c.Listen, "listen", c.Listen, "`HOST:PORT` to listen on; port 0 picks a free one")
-	flags.BoolVar(&c.Writable, "writable", c.Writable, "allow users with write access to write")
+	flags.StringVar(&c.HTTP, "http", c.HTTP, "serve the console, /healthz, /readyz and /metrics on `HOST:PORT`")
 	flags.BoolVar(&c.Insecure, "insecure", c.Insecure, "listen beyond loopback without authentication")
 	flags.StringVar(&c.TLS.Certificate, "tls-cert", c.TLS.Certificate, "PEM `FILE` of the server's certificate chain")
 	flags.StringVar(&c.TLS.Key, "tls-key", c.TLS.Key, "PEM `FILE` of its private key")
 	flags.StringVar(&c.TLS.ClientCA, "tls-client-ca", c.TLS.ClientCA, "require client certificates from the authorities in this PEM `FILE`")
+	flags.Var(&c.Replicas, "replicas", "the `URIs`, with commas between, that the endpoints of a partitioned result name")
+	flags.Var(&c.ShutdownGrace, "shutdown-grace", "`TIME` that running queries have after SIGTERM")
+	flags.StringVar(&c.LogFormat, "log-format", c.LogFormat, "`FORMAT` of the log: text or json")
+	flags.StringVar(&c.LogLevel, "log-level", c.LogLevel, "least `LEVEL` to log: debug, info, warn or error; queries are info")
+	flags.StringVar(&c.OTLPEndpoint, "otlp-endpoint", c.OTLPEndpoint, "send traces to the OpenTelemetry collector at this `URL`")
 }
 
-// ClientFlags are those of the commands that query a lake or a server.
+// WriteFlags are those of the commands whose statements may change the lake.
+func WriteFlags(flags *pflag.FlagSet, c *Config) {
+	flags.BoolVar(&c.Writable, "writable", c.Writable, "allow changes to the lake; on a server, by users with write access")
+}
+
+// LakeFlags are those of the commands that open a lake themselves.
+func LakeFlags(flags *pflag.FlagSet, c *Config) {
+	flags.StringVar(&c.Lake, "lake", c.Lake, "open the folder or s3:// prefix `LAKE` in this process")
+}
+
+// ClientFlags are those of the commands that can use a server.
 func ClientFlags(flags *pflag.FlagSet, c *Config) {
-	flags.StringVar(&c.Lake, "lake", c.Lake, "query the folder or s3:// prefix `LAKE` in this process")
 	flags.StringVar(&c.Client.URI, "server", "", "query the server at `URI`: grpc://HOST:PORT or grpc+tls://HOST:PORT")
 	flags.StringVar(&c.Client.User, "user", "", "log in as `NAME`, with FLIGHTD_PASSWORD or a prompt; or set FLIGHTD_TOKEN")
 	flags.StringVar(&c.Client.CA, "ca", "", "trust the authorities in this PEM `FILE`, in place of the system's")
@@ -64,7 +85,7 @@ func AddFlags(flags *pflag.FlagSet, groups ...FlagGroup) *Loader {
 	l := &Loader{given: flags, groups: groups}
 	flags.SortFlags = false
 	// These flags are only recorded for now, because the file that they override is named by one of them.
-	l.bind(&Config{Listen: DefaultListen}).VisitAll(func(flag *pflag.Flag) {
+	l.bind(defaults()).VisitAll(func(flag *pflag.Flag) {
 		flag.Value = &recorded{Value: flag.Value}
 		if flag.DefValue == "0s" || flag.DefValue == "false" {
 			flag.DefValue = "0" // pflag prints any other default of a type that it does not know
@@ -98,7 +119,7 @@ func (l *Loader) bind(c *Config) *pflag.FlagSet {
 
 // Load returns the file's configuration, overridden by the environment and the flags.
 func (l *Loader) Load() (*Config, error) {
-	c := &Config{Listen: DefaultListen, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	c := defaults()
 	if path := cmp.Or(l.path, os.Getenv("FLIGHTD_CONFIG")); path != "" {
 		if err := c.readFile(path); err != nil {
 			return nil, err
@@ -112,7 +133,7 @@ func (l *Loader) Load() (*Config, error) {
 	var failures []error
 	l.bind(c).VisitAll(func(flag *pflag.Flag) { failures = append(failures, l.override(flag)) })
 	assignments := strings.FieldsFunc(os.Getenv("FLIGHTD_SET"), func(r rune) bool { return r == ',' })
-	failures = append(failures, c.Settings.override(append(assignments, l.assignments...)), c.checkLimits())
+	failures = append(failures, c.Settings.override(append(assignments, l.assignments...)), c.checkLimits(), c.openLog())
 	return c, errors.Join(failures...)
 }
 
@@ -135,6 +156,8 @@ func (c *Config) checkLimits() error {
 		return fmt.Errorf("threads must be from 1 to %d, not %d", maxThreads, c.Threads)
 	case c.SpillLimit < 0:
 		return errors.New("the spill limit cannot be negative")
+	case c.ShutdownGrace.Duration < 0:
+		return errors.New("the shutdown grace cannot be negative")
 	case c.MemoryLimit == 0:
 		c.MemoryLimit = DefaultMemoryLimit()
 	case c.MemoryLimit < smallestMemoryLimit:

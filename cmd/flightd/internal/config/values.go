@@ -60,6 +60,20 @@ func (d *Duration) UnmarshalText(text []byte) error { return d.Set(string(text))
 // Type implements pflag.Value.
 func (*Duration) Type() string { return "duration" }
 
+// List is a list in TOML, and items with commas between in a flag.
+type List []string
+
+// Set implements pflag.Value.
+func (l *List) Set(text string) error {
+	*l = strings.Fields(strings.ReplaceAll(text, ",", " "))
+	return nil
+}
+
+// Type implements pflag.Value.
+func (*List) Type() string { return "list" }
+
+func (l *List) String() string { return strings.Join(*l, ",") }
+
 // Settings are the engine's settings. TOML may give a value as text, a boolean or a number.
 type Settings map[string]any
 

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"flightd/internal/fault"
+	"flightd/internal/memory"
+	"flightd/internal/scan"
+)
+
+// State is how far a query has come.
+type State string
+
+// The states of a query. The last three are final.
+const (
+	Planning  State = "planning"
+	Queued    State = "queued"
+	Running   State = "running"
+	Finished  State = "finished"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// longestKept bounds the text and the error that are remembered of a query.
+const longestKept = 4 << 10
+
+// Caller is whom a query is for.
+type Caller struct {
+	User    string
+	Client  string // an address
+	IsAdmin bool   // sees and cancels everybody's queries
+	Limits  Limits
+}
+
+// Report is what is known of a query at one time.
+type Report struct {
+	Caller
+	ID    string
+	Text  string // empty for a call that holds no statement
+	State State
+	Error string
+
+	Started         time.Time
+	Elapsed, Queued time.Duration
+	Admitted        time.Time // zero if nothing was executed
+
+	Rows, BytesRead, PeakMemory int64
+	SkippedBy                   [scan.Reasons]int64
+}
+
+// BytesSkipped sums the reasons to skip.
+func (r *Report) BytesSkipped() (sum int64) {
+	for _, bytes := range r.SkippedBy {
+		sum += bytes
+	}
+	return sum
+}
+
+// Query follows the work of one call, from Begin to End. Statements that run
+// with its context count toward it. It is safe for concurrent use.
+type Query struct {
+	registry *registry
+	cancel   context.CancelCauseFunc
+	counters scan.Counters
+	rows     atomic.Int64
+
+	mu          sync.Mutex
+	report      Report
+	queuedSince time.Time
+	account     *memory.Account // of the latest execution
+}
+
+type queryKey struct{}
+
+// Begin starts a query under a new id. Nobody sees it before Describe.
+func (e *Engine) Begin(ctx context.Context, caller Caller) (context.Context, *Query) {
+	q := newQuery(e.queries, caller)
+	ctx, q.cancel = context.WithCancelCause(context.WithValue(ctx, queryKey{}, q))
+	return ctx, q
+}
+
+func newQuery(r *registry, caller Caller) *Query {
+	return &Query{registry: r, report: Report{Caller: caller, ID: fmt.Sprintf("%016x", rand.Uint64()), State: Planning, Started: time.Now()}}
+}
+
+// queryOf returns the context's query. Work outside any call, as on the
+// command line, gets one that nobody watches.
+func queryOf(ctx context.Context) *Query {
+	if q, ok := ctx.Value(queryKey{}).(*Query); ok {
+		return q
+	}
+	return newQuery(nil, Caller{})
+}
+
+// Describe lists the query with its text. An id that is not empty replaces its
+// own: the calls that plan a query and fetch its parts all share one.
+func (q *Query) Describe(id, text string) {
+	q.update(func(r *Report) {
+		if r.Text = abridged(text); id != "" {
+			r.ID = id
+		}
+	})
+	q.registry.add(q)
+}
+
+// ID returns the name by which the query is listed, logged and cancelled.
+func (q *Query) ID() string { return q.Report().ID }
+
+// Stop ends the query's context, with a cause for its client.
+func (q *Query) Stop(cause error) { q.cancel(cause) }
+
+// End returns the final report, and whether the call is worth remembering: one
+// that only planned is not, since the call that runs the plan takes its place.
+func (q *Query) End(err error) (report Report, counts bool) {
+	q.cancel(nil)
+	report = q.Report()
+	counts = err != nil || report.State != Planning
+	switch {
+	case err == nil:
+		report.State = Finished
+	case errors.Is(err, context.Canceled) || fault.KindOf(err) == fault.Cancelled:
+		report.State, report.Error = Cancelled, abridged(err.Error())
+	default:
+		report.State, report.Error = Failed, abridged(err.Error())
+	}
+	q.registry.remove(q, report, counts)
+	return report, counts
+}
+
+// Report returns the query's figures so far.
+func (q *Query) Report() Report {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	report := q.report
+	report.Elapsed, report.Rows, report.BytesRead = time.Since(report.Started), q.rows.Load(), q.counters.BytesRead.Load()
+	for reason := range scan.Reasons {
+		report.SkippedBy[reason] = q.counters.BytesSkipped[reason].Load()
+	}
+	if report.State == Queued {
+		report.Queued += time.Since(q.queuedSince)
+	}
+	if q.account != nil {
+		report.PeakMemory = max(report.PeakMemory, q.account.Peak())
+	}
+	return report
+}
+
+func (q *Query) update(change func(*Report)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	change(&q.report)
+}
+
+func (q *Query) enqueue() {
+	q.update(func(r *Report) { r.State, q.queuedSince = Queued, time.Now() })
+}
+
+// start notes that an execution begins, or with a nil account some other effect.
+func (q *Query) start(account *memory.Account) {
+	q.update(func(r *Report) {
+		if r.State == Queued {
+			r.Queued += time.Since(q.queuedSince)
+		}
+		if r.Admitted.IsZero() {
+			r.Admitted = time.Now()
+		}
+		if q.account != nil {
+			r.PeakMemory = max(r.PeakMemory, q.account.Peak())
+		}
+		r.State, q.account = Running, account
+	})
+}
+
+// abridged copies what it keeps, so that a long text can be collected.
+func abridged(text string) string {
+	if len(text) <= longestKept {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longestKept], "") + "..."
+}

@@ -1,0 +1,101 @@
+package server
+
+import (
+	"context"
+	"net"
+	"sync"
+
+	"google.golang.org/grpc/stats"
+
+	"flightd/internal/fault"
+)
+
+// spareConnections may be open past the limit, to be told of it.
+const spareConnections = 1000
+
+// connections counts gRPC's connections, as its stats.Handler. One counts
+// toward the limits from its first call, when its user is known.
+type connections struct {
+	mu           sync.Mutex
+	open, seated int
+	ofUser       map[string]int
+}
+
+// seat is the users who have called on one connection; a proxy's has many.
+type seat struct {
+	users  map[string]bool
+	closed bool
+}
+
+type seatKey struct{}
+
+func newConnections() *connections { return &connections{ofUser: map[string]int{}} }
+
+// admit seats the user on the call's connection, if both limits allow it.
+func (c *connections) admit(ctx context.Context, user string, own, overall int) error {
+	s, ok := ctx.Value(seatKey{}).(*seat)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case !ok || s.closed || s.users[user]:
+		return nil
+	case len(s.users) == 0 && c.seated >= overall:
+		return fault.Errorf(fault.Exhausted, "the server has %d connections, which is its limit (connections): close some, or try again later", c.seated)
+	case c.ofUser[user] >= own:
+		return fault.Errorf(fault.Exhausted, "user %q has %d connections, which is their limit (connections): close some", user, c.ofUser[user])
+	case len(s.users) == 0:
+		c.seated++
+	}
+	s.users[user] = true
+	c.ofUser[user]++
+	return nil
+}
+
+func (c *connections) count() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.open
+}
+
+func (c *connections) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+	return context.WithValue(ctx, seatKey{}, &seat{users: map[string]bool{}})
+}
+
+func (c *connections) HandleConn(ctx context.Context, event stats.ConnStats) {
+	s, _ := ctx.Value(seatKey{}).(*seat)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, ended := event.(*stats.ConnEnd); !ended {
+		c.open++
+		return
+	}
+	c.open--
+	c.seated -= min(len(s.users), 1)
+	for user := range s.users {
+		if c.ofUser[user]--; c.ofUser[user] == 0 {
+			delete(c.ofUser, user)
+		}
+	}
+	s.closed = true
+}
+
+func (c *connections) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+
+func (c *connections) HandleRPC(context.Context, stats.RPCStats) {}
+
+// boundedListener hangs up on whoever comes while it is full. It leaves the
+// connections unwrapped, since gRPC tunes a plain TCP socket.
+type boundedListener struct {
+	net.Listener
+	isFull func() bool
+}
+
+func (l boundedListener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil || !l.isFull() {
+			return conn, err
+		}
+		conn.Close()
+	}
+}
