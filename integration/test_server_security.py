@@ -1,6 +1,7 @@
 """Who gets in, and what each user can see, through real clients."""
 
 import json
+import re
 import shutil
 import time
 from pathlib import Path
@@ -164,7 +165,7 @@ def test_grants_hold_for_sql_plans_and_error_messages(server):
     def refusal(statement):
         with pytest.raises(adbc_driver_manager.Error) as error:
             run(server, bearer(ANALYST_TOKEN), statement)
-        return str(error.value)
+        return re.sub(r"query [0-9a-f]{16}", "", str(error.value))
 
     for statement in (
         "from {}".format,
