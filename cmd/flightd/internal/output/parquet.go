@@ -1,41 +1,33 @@
 package output
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/util"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"flightd/internal/writer"
 )
 
-// A row group is held in memory until it is whole, so it is bounded both ways.
-const (
-	rowGroupRows  = 1 << 19
-	rowGroupBytes = 128 << 20
-)
-
-type parquetEncoder struct {
-	*pqarrow.FileWriter
-	buffered int64
-}
+type parquetEncoder struct{ file *writer.Writer }
 
 func openParquet(to io.Writer, schema *arrow.Schema) (encoder, error) {
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd), parquet.WithMaxRowGroupLength(rowGroupRows))
-	writer, err := pqarrow.NewFileWriter(schema, to, properties, pqarrow.DefaultWriterProps())
+	fields, err := FieldsOf(schema)
 	if err != nil {
-		return nil, fmt.Errorf("the result has a type that Parquet cannot hold, so cast it: %w", err)
+		return nil, err
 	}
-	return &parquetEncoder{FileWriter: writer}, nil
+	file, err := writer.New(to, fields, writer.Options{})
+	return parquetEncoder{file}, err
 }
 
-func (e *parquetEncoder) Write(record arrow.RecordBatch) error {
-	if e.buffered >= rowGroupBytes {
-		e.NewBufferedRowGroup()
-		e.buffered = 0
+func (e parquetEncoder) Write(record arrow.RecordBatch) error {
+	batch, err := batchOf(record)
+	if err != nil {
+		return err
 	}
-	e.buffered += util.TotalRecordSize(record)
-	return e.WriteBuffered(record)
+	return e.file.Write(batch)
+}
+
+func (e parquetEncoder) Close() error {
+	_, err := e.file.Close()
+	return err
 }

@@ -1,50 +1,26 @@
 package output
 
 import (
-	"fmt"
 	"io"
 	"sync/atomic"
-	"time"
 
 	"github.com/dustin/go-humanize"
 )
 
-const progressInterval = 200 * time.Millisecond
-
 // Progress keeps one line of a terminal up to date with what has been written.
 // A nil Progress shows nothing.
 type Progress struct {
-	rows, bytes   atomic.Int64
-	stop, stopped chan struct{}
+	*Status
+	rows, bytes atomic.Int64
 }
 
 // StartProgress starts to draw. The caller must call Stop.
 func StartProgress(terminal io.Writer) *Progress {
-	p := &Progress{stop: make(chan struct{}), stopped: make(chan struct{})}
-	go p.draw(terminal, time.Now())
+	p := &Progress{}
+	p.Status = StartStatus(terminal, true, func() string {
+		return CountRows(p.rows.Load()) + ", " + humanize.IBytes(uint64(p.bytes.Load()))
+	})
 	return p
-}
-
-func (p *Progress) draw(terminal io.Writer, start time.Time) {
-	defer close(p.stopped)
-	ticker := time.NewTicker(progressInterval)
-	defer ticker.Stop()
-	for ending := ""; ending == ""; {
-		select {
-		case <-ticker.C:
-		case <-p.stop:
-			ending = "\n"
-		}
-		const clearLine = "\r\x1b[K"
-		fmt.Fprintf(terminal, "%s%s, %s, %.1f s%s", clearLine, CountRows(p.rows.Load()),
-			humanize.IBytes(uint64(p.bytes.Load())), time.Since(start).Seconds(), ending)
-	}
-}
-
-// Stop leaves the totals on the terminal.
-func (p *Progress) Stop() {
-	close(p.stop)
-	<-p.stopped
 }
 
 // AddRows counts rows.
@@ -73,9 +49,12 @@ func (w countingWriter) Write(data []byte) (int, error) {
 }
 
 // CountRows spells a number of rows.
-func CountRows(rows int64) string {
-	if rows == 1 {
-		return "1 row"
+func CountRows(rows int64) string { return Count(rows, "row") }
+
+// Count spells a number of things whose plural ends in s.
+func Count(n int64, thing string) string {
+	if n == 1 {
+		return "1 " + thing
 	}
-	return humanize.Comma(rows) + " rows"
+	return humanize.Comma(n) + " " + thing + "s"
 }

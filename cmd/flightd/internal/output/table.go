@@ -47,7 +47,7 @@ func openTable(to io.Writer, schema *arrow.Schema) (encoder, error) {
 }
 
 func (e *tableEncoder) Write(record arrow.RecordBatch) error {
-	return eachRow(record, func(row []vector.Value) error {
+	return EachRow(record, func(row []vector.Value) error {
 		cells := make([]string, len(row))
 		for i, value := range row {
 			cells[i] = Printable(value.String())
@@ -97,6 +97,25 @@ func (e *tableEncoder) addRule(text *strings.Builder) {
 		dashes[i] = strings.Repeat("-", width)
 	}
 	text.WriteString(strings.Join(dashes, "-+-") + "\n")
+}
+
+// Align lays out a header and rows of text as a table. The columns from
+// firstNumber on are aligned to the right.
+func Align(rows [][]string, firstNumber int) string {
+	var text strings.Builder
+	e := &tableEncoder{to: &text, widths: make([]int, len(rows[0]))}
+	for i := range e.widths {
+		e.numeric = append(e.numeric, i >= firstNumber)
+	}
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Printable(cell)
+		}
+		e.page = append(e.page, cells)
+	}
+	_ = e.printPage() // a Builder takes all
+	return text.String()
 }
 
 // Printable escapes control characters, so that data cannot steer a terminal.

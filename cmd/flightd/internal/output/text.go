@@ -13,27 +13,6 @@ import (
 	"flightd/internal/vector"
 )
 
-// eachRow boxes a record's rows for the text formats. The slice is reused.
-func eachRow(record arrow.RecordBatch, visit func(row []vector.Value) error) error {
-	columns := make([]*vector.Vector, record.NumCols())
-	for i := range columns {
-		var err error
-		if columns[i], err = vector.FromArrow(record.Column(i)); err != nil {
-			return err
-		}
-	}
-	values := make([]vector.Value, len(columns))
-	for row := range int(record.NumRows()) {
-		for i, column := range columns {
-			values[i] = column.Value(row)
-		}
-		if err := visit(values); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // lineEncoder writes one line for each row.
 type lineEncoder struct {
 	to        io.Writer
@@ -41,7 +20,7 @@ type lineEncoder struct {
 	line      []byte
 }
 
-func (e *lineEncoder) Write(record arrow.RecordBatch) error { return eachRow(record, e.writeRow) }
+func (e *lineEncoder) Write(record arrow.RecordBatch) error { return EachRow(record, e.writeRow) }
 
 func (e *lineEncoder) writeRow(row []vector.Value) error {
 	e.line = append(e.appendRow(e.line[:0], row), '\n')
