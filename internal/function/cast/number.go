@@ -151,6 +151,8 @@ func (r route) exact() conversion {
 	switch {
 	case !c.fallible && digits == 0 && r.from.Width() == r.to.Width():
 		c.run = relabel
+	case digits == 0 && r.from.Layout() == vector.LayoutInt128 && r.to.Layout() == vector.LayoutInt128:
+		c.run = relabelWithin(target, c.run)
 	case !fitsInt64(r.from) || digits < 0 || digits > vector.MaxShortPrecision:
 	case fitsInt64(r.to):
 		c.run = scaleUp(int64(vector.Pow10(digits).Lo), target, c)
@@ -158,6 +160,16 @@ func (r route) exact() conversion {
 		c.run = scaleUpToWide(int64(vector.Pow10(digits).Lo))
 	}
 	return c
+}
+
+// relabelWithin keeps wide digits as they are. It leaves a batch with a value out of bounds to general.
+func relabelWithin(target kernel.Bounds, general kernel.Func) kernel.Func {
+	return func(args []*vector.Vector, out *vector.Vector) error {
+		if !target.ContainAll(vector.Values[vector.Int128](args[0])[:out.Len]) {
+			return general(args, out)
+		}
+		return relabel(args, out)
+	}
 }
 
 // scaleUp stays within 64 bits. It leaves a batch with a value out of bounds to general.

@@ -112,3 +112,13 @@ func (b Bounds) Contain(x vector.Int128) bool {
 	return (x.Hi > b.Min.Hi || x.Hi == b.Min.Hi && x.Lo >= b.Min.Lo) &&
 		(x.Hi < b.Max.Hi || x.Hi == b.Max.Hi && x.Lo <= b.Max.Lo)
 }
+
+// ContainAll reports whether every value is within the bounds.
+func (b Bounds) ContainAll(values []vector.Int128) bool {
+	for _, x := range values {
+		if !b.Contain(x) {
+			return false
+		}
+	}
+	return true
+}

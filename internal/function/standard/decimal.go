@@ -82,6 +82,9 @@ func newDecimalLoop(name string, site *kernel.Site) *decimalLoop {
 }
 
 func (l *decimalLoop) run(args []*vector.Vector, out *vector.Vector) error {
+	if l.widens() && l.multiplyShort(args, out) {
+		return nil
+	}
 	a, b := l.left.Int128s(args[0]), l.right.Int128s(args[1])
 	divides := l.name == "divide" || l.name == "modulo"
 	quick := l.quick()
@@ -102,6 +105,21 @@ func (l *decimalLoop) run(args []*vector.Vector, out *vector.Vector) error {
 		kernel.SetUnscaled(out, i, result)
 	}
 	return nil
+}
+
+// widens reports whether this is an exact product of two 64-bit decimals in 128 bits, as most plans have.
+func (l *decimalLoop) widens() bool {
+	return l.name == "multiply" && l.t.Scale == l.a.Scale+l.b.Scale &&
+		max(l.a.Precision, l.b.Precision) <= vector.MaxShortPrecision && l.t.Precision > vector.MaxShortPrecision
+}
+
+// multiplyShort reports whether every product is within bounds.
+func (l *decimalLoop) multiplyShort(args []*vector.Vector, out *vector.Vector) bool {
+	a, b, products := l.left.Int64s(args[0]), l.right.Int64s(args[1]), vector.Values[vector.Int128](out)[:out.Len]
+	for i := range products {
+		products[i] = vector.Mul64(a[i], b[i])
+	}
+	return l.bounds.ContainAll(products)
 }
 
 // quick returns the operation in 128 bits, which gives up where those are too few.
