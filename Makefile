@@ -4,6 +4,8 @@ LAKES   := $(TOOLS)/lakes
 BENCH   := $(VENV)/python integration/bench
 LINTER  := $(TOOLS)/bin/golangci-lint
 
+LINTER_VERSION := 2.12.2
+
 SCALE        ?= 1
 TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
 TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
@@ -12,10 +14,12 @@ TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
 CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/...
 
 export CGO_ENABLED := 0
+# As in a release, so that every target shares one build cache.
+export GOFLAGS += -trimpath
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset race lint
+.PHONY: build tools test test-full test-superset race lint dist soak fuzz
 .PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
 
 build:
@@ -41,20 +45,22 @@ $(TOOLS)/writers/bin/installed: integration/writers/requirements.txt
 	$(install-python)
 	touch $@
 
+conda = micromamba create --quiet --yes --prefix $(abspath $(TOOLS))/$(@F) --channel conda-forge $(1) && \
+	mkdir -p $(@D) && ln -sf ../$(@F)/bin/$(@F) $@
+
 # SeaweedFS is the S3 server of the tests. Without micromamba they are left out.
 $(TOOLS)/bin/weed:
-	@if command -v micromamba >/dev/null; then \
-		micromamba create --quiet --yes --prefix $(abspath $(TOOLS))/seaweedfs --channel conda-forge seaweedfs=4.18 && \
-		mkdir -p $(@D) && ln -sf ../seaweedfs/bin/weed $@; \
-	fi
+	if command -v micromamba >/dev/null; then $(call conda,seaweedfs=4.18); fi
 
+# Building the linter takes minutes, so a package is preferred.
 $(LINTER):
-	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	if command -v micromamba >/dev/null; then $(call conda,golangci-lint=$(LINTER_VERSION)); \
+	else GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); fi
 
 test: build tools
 	@rm -f $(FLIGHTD_LEFT_OUT)
 	go test -timeout 60m ./...
-	$(VENV)/pytest
+	$(VENV)/pytest --numprocesses 2 --dist loadfile
 	@if [ -f $(FLIGHTD_LEFT_OUT) ]; then echo "Left out:"; sort -u $(FLIGHTD_LEFT_OUT); fi
 
 test-full:
@@ -64,6 +70,15 @@ test-superset: build tools
 	python3 -m venv $(TOOLS)/superset
 	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 rich cachetools flask-caching==2.3.1 ./clients/python
 	FLIGHTD_SUPERSET=$(abspath $(TOOLS))/superset $(VENV)/pytest integration/test_superset.py
+
+dist: tools
+	PYTHON=$(VENV)/python packaging/dist.sh
+
+soak: build
+	go run ./integration/soak -flightd ./flightd $(ARGS)
+
+fuzz:
+	integration/fuzz.sh $(FUZZ_TIME)
 
 race: tools
 	CGO_ENABLED=1 go test -race -short $(CONCURRENT)

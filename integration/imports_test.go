@@ -12,7 +12,7 @@ import (
 
 var foundations = []string{
 	"internal/fault", "internal/names", "internal/release", "internal/memory", "internal/vector",
-	"internal/shredding", "internal/variant", "internal/plan",
+	"internal/shredding", "internal/writer", "internal/plan",
 	"internal/function", "internal/scan", "internal/predicate", "internal/store",
 }
 
@@ -22,15 +22,18 @@ func foundationsAnd(more ...string) []string { return slices.Concat(foundations,
 
 // mayImport lists, for each part of the module, the other parts that it may use.
 var mayImport = map[string][]string{
-	"cmd/flightd":     foundationsAnd("server", "internal/engine", "catalog", "substrait"),
-	"server":          foundationsAnd("internal/engine", "catalog"),
-	"internal/engine": foundationsAnd("internal/sql", "substrait", "rules", "internal/exec", "catalog"),
-	"internal/sql":    foundations,
-	"substrait":       foundations,
-	"rules":           foundationsAnd("substrait"),
-	"internal/exec":   below("internal/store"),
-	"catalog":         foundationsAnd("reader"),
-	"reader":          foundations,
+	"cmd/flightd":      foundationsAnd("server", "internal/engine", "catalog", "substrait", "internal/ingest", "internal/shred", "internal/inspect"),
+	"server":           foundationsAnd("internal/engine", "catalog", "internal/inspect"),
+	"internal/ingest":  foundationsAnd("internal/engine", "catalog", "reader"),
+	"internal/inspect": foundationsAnd("catalog", "internal/shred"),
+	"internal/shred":   foundationsAnd("catalog", "reader"),
+	"internal/engine":  foundationsAnd("internal/sql", "substrait", "rules", "internal/exec", "catalog"),
+	"internal/sql":     foundations,
+	"substrait":        foundations,
+	"rules":            foundationsAnd("substrait"),
+	"internal/exec":    below("internal/store"),
+	"catalog":          foundationsAnd("reader"),
+	"reader":           foundations,
 
 	"internal/testenv": nil, "clients": nil, "integration": nil,
 }
@@ -38,8 +41,8 @@ var mayImport = map[string][]string{
 // confined lists the libraries that only some parts may know of.
 var confined = map[string][]string{
 	"github.com/sqlc-dev/darkwing":           {"internal/sql"},
-	"github.com/apache/arrow-go/v18/parquet": {"reader", "catalog", "cmd/flightd"},
-	"google.golang.org/grpc":                 {"server", "cmd/flightd", "clients"},
+	"github.com/apache/arrow-go/v18/parquet": {"reader", "catalog", "internal/writer", "cmd/flightd", "integration"},
+	"google.golang.org/grpc":                 {"server", "cmd/flightd", "clients", "integration"},
 }
 
 func partOf(path string) (string, bool) {

@@ -583,6 +583,10 @@ scalar_functions:
     description: "(ANY, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_each"
+    description: "(ANY) (ANY, VARCHAR)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_exists"
     description: "(ANY, BIGINT) (ANY, VARCHAR) (ANY, VARCHAR[])"
     impls:
@@ -633,6 +637,10 @@ scalar_functions:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_structure"
     description: "(ANY)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "json_tree"
+    description: "(ANY) (ANY, VARCHAR)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "json_type"

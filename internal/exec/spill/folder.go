@@ -24,7 +24,8 @@ const filePrefix = "flightd-spill-"
 type Folder struct {
 	path  string
 	limit int64
-	used  atomic.Int64
+
+	used, written atomic.Int64
 }
 
 // OpenFolder returns a folder whose files together hold at most limit bytes;
@@ -49,6 +50,9 @@ func OpenFolder(path string, limit int64) (*Folder, error) {
 
 // Used returns the bytes that running queries have spilled.
 func (f *Folder) Used() int64 { return f.used.Load() }
+
+// Written returns the bytes that were ever spilled.
+func (f *Folder) Written() int64 { return f.written.Load() }
 
 // File is one operator's part of a folder. It is safe for concurrent use, and
 // takes nothing from the system before its first write.
@@ -87,6 +91,7 @@ func (f *File) write(lane *pipeline.Lane, data []byte) (offset int64, err error)
 		return 0, fault.Errorf(fault.Exhausted, "out of spill space: the spill folder %s has reached its limit of %s (--spill-limit)",
 			folder.path, humanize.IBytes(uint64(folder.limit)))
 	}
+	folder.written.Add(size)
 	if f.meter != nil {
 		f.meter.SpilledBytes.Add(size)
 	}
