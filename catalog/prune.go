@@ -7,6 +7,7 @@ import (
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
+	"flightd/reader"
 )
 
 // knownColumn finds what a table's metadata says about a column of a request.
@@ -134,13 +135,53 @@ func (p pruner) rejects(file *table.File) (scan.Reason, bool) {
 	if !p.admits(file.Partition) {
 		return scan.Partition, true
 	}
+	return scan.Statistics, !p.mayMatch(func(column *knownColumn) scan.Bounds { return column.boundsIn(file) })
+}
+
+func (p pruner) mayMatch(boundsOf func(*knownColumn) scan.Bounds) bool {
 	for _, c := range p {
 		for i, column := range c.columns {
-			c.bounds[i] = column.boundsIn(file)
+			c.bounds[i] = boundsOf(column)
 		}
 		if !c.filter.MayMatch(c.bounds) {
-			return scan.Statistics, true
+			return false
 		}
 	}
-	return 0, false
+	return true
+}
+
+// pruners keep whatever any of several scans of one table may need.
+type pruners []pruner
+
+func (s *Snapshot) newPruners(scans []scan.Request) pruners {
+	all := make(pruners, len(scans))
+	for i := range scans {
+		all[i] = s.newPruner(&scans[i])
+	}
+	return all
+}
+
+func (all pruners) admit(partition *table.Partition) bool {
+	return slices.ContainsFunc(all, func(p pruner) bool { return p.admits(partition) })
+}
+
+func (all pruners) want(file *table.File) bool {
+	return slices.ContainsFunc(all, func(p pruner) bool {
+		_, isRejected := p.rejects(file)
+		return !isRejected
+	})
+}
+
+func (all pruners) wantGroup(s *Snapshot, file *table.File, group *reader.Footer) bool {
+	boundsOf := func(column *knownColumn) scan.Bounds {
+		bounds := column.boundsIn(file)
+		if _, isConstant := file.Partition.Constant(column.leaf.Field); isConstant || column.isFilename || !column.hasLeaf || column.leaf.Path != "" {
+			return bounds
+		}
+		if at := s.findInFooter(column.leaf.Field, file.Layout, group); at >= 0 && group.Fields[at].Type.Equal(column.typ) {
+			return intersect(bounds, group.Bounds(at))
+		}
+		return bounds
+	}
+	return slices.ContainsFunc(all, func(p pruner) bool { return p.mayMatch(boundsOf) })
 }

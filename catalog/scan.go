@@ -26,8 +26,8 @@ func (s *Snapshot) Scan(ctx context.Context, request scan.Request) (scan.Source,
 		job:        &table.Job{Reader: cache, Memory: request.Memory, Counters: request.Counters},
 		namesFiles: slices.ContainsFunc(request.Columns, func(c scan.Column) bool { return c.Field == s.filenameField() }),
 	}
-	if s.state.Explore == nil {
-		if err := f.enqueue(ctx, s.state.Files); err != nil {
+	if !s.IsLazy() {
+		if err := f.enqueue(ctx, s.files()); err != nil {
 			return nil, err
 		}
 	} else if order := request.Order; order == nil {
@@ -168,6 +168,9 @@ func (f *feed) take(ctx context.Context) (*table.File, error) {
 
 func (f *feed) taskOf(file *table.File) *reader.Task {
 	task := &reader.Task{Object: file.Object, Ranked: f.ranks != nil || f.explore != nil}
+	if f.only != nil {
+		task.RowGroups = f.only.rowGroups[file]
+	}
 	if mapping := file.Layout.Mapping; mapping != nil {
 		if f.mappings[file.Layout] == nil {
 			f.mappings[file.Layout] = append(slices.Clip(mapping), reader.Mapping{Missing: true}) // for the file's name

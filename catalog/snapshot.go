@@ -18,6 +18,7 @@ type Snapshot struct {
 	table  *cachedTable
 	state  *table.State
 	fields []vector.Field // the state's, then the file's name
+	only   *selection     // nil for all of the state's files
 
 	rows      func() float64
 	estimates *sync.Map // from a field to its plan.Estimate

@@ -50,7 +50,8 @@ func (f *flightService) Handshake(stream flight.FlightService_HandshakeServer) e
 	return nil
 }
 
-// GetFlightInfo returns exactly one endpoint: some clients read no more.
+// GetFlightInfo returns one endpoint unless the client asks for partitions:
+// some read only the first.
 func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
 	command, err := decodeDescriptor(descriptor)
 	if err != nil {
@@ -63,24 +64,25 @@ func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.Fl
 	if err != nil {
 		return nil, err
 	}
-	schema, endpoint, err := f.sql.offer(ctx, q)
+	e, err := f.sql.start(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return flightInfo(descriptor, schema, endpoint), nil
+	info := flightInfo(descriptor, e.schema())
+	return info, f.sql.offer(ctx, e, info)
 }
 
 // maxEcho is the longest command that a FlightInfo repeats. Its ticket holds
 // the statement already, and both must fit in one message.
 const maxEcho = 64 << 10
 
-func flightInfo(descriptor *flight.FlightDescriptor, schema *arrow.Schema, endpoint *flight.FlightEndpoint) *flight.FlightInfo {
+func flightInfo(descriptor *flight.FlightDescriptor, schema *arrow.Schema, endpoints ...*flight.FlightEndpoint) *flight.FlightInfo {
 	if len(descriptor.GetCmd()) > maxEcho {
 		descriptor = &flight.FlightDescriptor{Type: flight.DescriptorCMD}
 	}
 	return &flight.FlightInfo{
 		FlightDescriptor: descriptor, Schema: flight.SerializeSchema(schema, memory.DefaultAllocator),
-		Endpoint: []*flight.FlightEndpoint{endpoint}, Ordered: true, TotalRecords: -1, TotalBytes: -1,
+		Endpoint: endpoints, Ordered: true, TotalRecords: -1, TotalBytes: -1,
 	}
 }
 

@@ -22,6 +22,7 @@ type sqlService struct {
 	engine   *engine.Engine
 	sessions *sessions
 	running  *running
+	replicas replicas
 
 	tickets      *seal.Sealer[ticket]
 	transactions *seal.Sealer[transaction]
@@ -36,7 +37,7 @@ func newSQLService(config Config, lake *engine.Engine, sessions *sessions) (*sql
 	tickets, ticketErr := seal.New[ticket](config.SigningKey, "ticket")
 	transactions, transactionErr := seal.New[transaction](config.SigningKey, "transaction")
 	return &sqlService{
-		engine: lake, sessions: sessions, running: newRunning(config.TicketLifetime),
+		engine: lake, sessions: sessions, running: newRunning(config.TicketLifetime), replicas: newReplicas(config),
 		tickets: tickets, transactions: transactions,
 		plans:    lease.NewTable[*engine.Statement](lease.Limits{Idle: planLifetime, Bytes: planCacheBytes, PerGroup: cachedPlans}),
 		prepared: lease.NewTable[*prepared](lease.Limits{Idle: config.IdleTimeout, Bytes: preparedBytes, PerGroup: preparedPerSession}),

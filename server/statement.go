@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 
 	"flightd/internal/engine"
@@ -88,7 +87,7 @@ func (s *sqlService) resume(ctx context.Context, t *ticket, id string) (*executi
 	case t.Done:
 		return &execution{ticket: t, idle: true}, nil
 	case !ok:
-		return s.describe(ctx, t)
+		return s.replan(ctx, t)
 	}
 	e, _, err := bind(t)
 	e.first = cached
@@ -128,22 +127,6 @@ func (s *sqlService) run(ctx context.Context, e *execution, emit func(arrow.Reco
 
 func sameTypes(a, b *arrow.Schema) bool {
 	return slices.EqualFunc(a.Fields(), b.Fields(), func(x, y arrow.Field) bool { return arrow.TypeEqual(x.Type, y.Type) })
-}
-
-// offer plans a query and returns the ticket for its result.
-func (s *sqlService) offer(ctx context.Context, q query) (*arrow.Schema, *flight.FlightEndpoint, error) {
-	e, err := s.start(ctx, q)
-	if err != nil {
-		return nil, nil, err
-	}
-	endpoint, id, err := s.endpoint(e.ticket)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !e.ticket.Done {
-		s.plans.Put("", id, e.first, q.size())
-	}
-	return e.schema(), endpoint, nil
 }
 
 // redeem streams the result that a sealed ticket stands for.

@@ -5,11 +5,9 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
-	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"flightd/internal/engine"
 	"flightd/internal/fault"
@@ -21,6 +19,7 @@ type query struct {
 	SQL        string `json:",omitempty"`
 	Plan       []byte `json:",omitempty"`
 	Parameters []byte `json:",omitempty"` // from parameters.Encode
+	traced     bool   // for the console, which shows the plan too
 }
 
 func (q query) size() int { return len(q.SQL) + len(q.Plan) + len(q.Parameters) }
@@ -34,6 +33,7 @@ type ticket struct {
 	Settings engine.Settings   `json:",omitempty"`
 	Explain  *engine.Explain   `json:",omitempty"`
 	Versions map[string]string // of each table and view
+	Part     *engine.Part      `json:",omitempty"` // nil for the whole result
 	Now      time.Time
 	Expires  time.Time
 	// Done marks a statement whose side effect has happened. It has no query.
@@ -55,19 +55,8 @@ func (s *sqlService) newTicket(c *caller, q query) (*ticket, error) {
 func (t *ticket) request(c *caller, values []vector.Value) engine.Request {
 	return engine.Request{
 		SQL: t.SQL, Plan: t.Plan, Parameters: values, Settings: t.Settings, Explain: t.Explain,
-		User: c.User, MayRead: c.mayRead, Now: t.Now, Versions: t.Versions,
+		User: c.User, MayRead: c.mayRead, Now: t.Now, Versions: t.Versions, Traced: t.traced,
 	}
-}
-
-// endpoint seals a ticket. It names no location, so the client comes back by
-// the way that it came, through whatever proxy that is.
-func (s *sqlService) endpoint(t *ticket) (_ *flight.FlightEndpoint, id string, err error) {
-	sealed, id, err := s.tickets.Seal(t)
-	if err != nil {
-		return nil, "", err
-	}
-	wrapped, err := flightsql.CreateStatementQueryTicket(sealed)
-	return &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: wrapped}, ExpirationTime: timestamppb.New(t.Expires)}, id, err
 }
 
 var errForgedTicket = fault.Invalidf("the ticket is damaged, or was signed with a key that this server does not have: run the statement again")
@@ -81,6 +70,7 @@ func (s *sqlService) openTicket(c *caller, sealed []byte) (_ *ticket, id string,
 	case t.User != c.User:
 		return nil, "", fault.Errorf(fault.Denied, "the ticket belongs to another user")
 	}
+	t.Settings = t.Settings.Complete()
 	return t, id, nil
 }
 
@@ -112,7 +102,7 @@ func (s *sqlService) RenewFlightEndpoint(ctx context.Context, request *flight.Re
 	if s.running.isCancelled(t.ID) {
 		return nil, errCancelled
 	}
-	t.Expires = time.Now().Add(s.ticketLifetime)
-	renewed, _, err := s.endpoint(t)
+	t.Expires = time.Now().Add(s.lifetimeOf(t))
+	renewed, _, err := s.endpoint(t, request.GetEndpoint().GetLocation())
 	return renewed, err
 }

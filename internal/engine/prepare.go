@@ -35,6 +35,8 @@ type Request struct {
 	Now time.Time // zero means the present
 	// Versions pins the tables and views of an earlier Statement.
 	Versions map[string]string
+	// Traced keeps the plan from before the rules, for Statement.Trace.
+	Traced bool
 }
 
 // Change is what SET, RESET or USE asks of the caller's session.
@@ -59,6 +61,7 @@ type Statement struct {
 	fired    []string
 	explain  *Explain
 	unbound  bool
+	notes
 }
 
 // Prepare binds a request and rewrites its plan. It reads no data pages.
@@ -86,6 +89,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 		return nil, err
 	}
 	if !s.unbound {
+		s.noteBound(request)
 		s.fired, err = rules.Apply(ctx, s.query, rules.Options{
 			Env:      s.env,
 			Disabled: func(rule string) bool { return !s.settings.isOn(rule) },

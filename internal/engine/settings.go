@@ -21,6 +21,7 @@ const (
 	batchRows      = "batch_rows"
 	catalogSetting = "catalog"
 	forceSpill     = "force_spill"
+	partitions     = "partitions"
 	preserveOrder  = "preserve_order"
 	runtimeFilters = "runtime_filters"
 	schemaSetting  = "schema"
@@ -29,9 +30,12 @@ const (
 	verifyPlans    = "verify_plans"
 )
 
+// maxPartitions is about as many tickets as fit in one FlightInfo.
+const maxPartitions = 1024
+
 var defaultSettings = func() Settings {
 	defaults := Settings{
-		batchRows: strconv.Itoa(vector.BatchRows), catalogSetting: CatalogName, schemaSetting: DefaultSchema, timezone: "UTC",
+		batchRows: strconv.Itoa(vector.BatchRows), catalogSetting: CatalogName, schemaSetting: DefaultSchema, timezone: "UTC", partitions: "1",
 		preserveOrder: "true", runtimeFilters: "true", forceSpill: "false", simpleTypes: "false", verifyPlans: "false",
 	}
 	for _, rule := range rules.Names() {
@@ -69,9 +73,9 @@ func Setting(name, value string) (canonicalName, canonicalValue string, err erro
 	}
 	switch name {
 	case batchRows:
-		if n, err := strconv.Atoi(value); err != nil || n < 1 || n > vector.BatchRows {
-			return "", "", fault.Invalidf("%s takes a number from 1 to %d, not %q", name, vector.BatchRows, value)
-		}
+		value, err = countValue(name, value, vector.BatchRows)
+	case partitions:
+		value, err = countValue(name, value, maxPartitions)
 	case catalogSetting:
 		if !strings.EqualFold(value, CatalogName) {
 			return "", "", fault.Invalidf("unknown catalog %q; the only one is %q", value, CatalogName)
@@ -85,6 +89,14 @@ func Setting(name, value string) (canonicalName, canonicalValue string, err erro
 		value, err = switchValue(name, value)
 	}
 	return name, value, err
+}
+
+func countValue(name, value string, most int) (string, error) {
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 1 || n > most {
+		return "", fault.Invalidf("%s takes a number from 1 to %d, not %q", name, most, value)
+	}
+	return strconv.Itoa(n), nil
 }
 
 // schemaValue takes what USE does: a schema, the catalog, or both.
@@ -141,5 +153,32 @@ func (e *Engine) Effective(overrides Settings) Settings {
 	maps.Copy(merged, overrides)
 	return merged
 }
+
+// Brief leaves out the settings that have their built-in values.
+func (s Settings) Brief() Settings {
+	brief := Settings{}
+	for name, value := range s {
+		if value != defaultSettings[name] {
+			brief[name] = value
+		}
+	}
+	return brief
+}
+
+// Complete undoes Brief.
+func (s Settings) Complete() Settings {
+	all := maps.Clone(defaultSettings)
+	maps.Copy(all, s)
+	return all
+}
+
+// Partitions is how many parts a result may have.
+func (s Settings) Partitions() int {
+	n, _ := strconv.Atoi(s[partitions]) // Setting has checked it
+	return max(n, 1)
+}
+
+// PreservesOrder reports whether rows keep the order of their files.
+func (s Settings) PreservesOrder() bool { return s[preserveOrder] != "false" }
 
 func (s Settings) isOn(name string) bool { return s[name] == "true" }

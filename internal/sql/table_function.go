@@ -13,7 +13,9 @@ import (
 	"flightd/internal/vector"
 )
 
-var tableFunctions = []string{"range", "generate_series", "unnest", "json_each", "json_tree", "read_parquet", "parquet_scan"}
+var tableFunctions = []string{
+	"range", "generate_series", "unnest", "json_each", "json_tree", "read_parquet", "parquet_scan", "from_substrait", "table_files", "table_columns",
+}
 
 // rows is a table function's result before it gets its alias.
 type rows struct {
@@ -32,8 +34,11 @@ func (s scope) tableFunction(ref *ast.TableFunctionRef) (*source, error) {
 		return nil, fault.Unsupportedf("the table function %q%s", name, names.Hint(name, tableFunctions))
 	}
 	path := nonEmpty(ref.Alias, name)[:1]
-	if name == "read_parquet" || name == "parquet_scan" {
+	switch name {
+	case "read_parquet", "parquet_scan":
 		return s.readParquet(ref, call, path)
+	case "from_substrait":
+		return s.fromSubstrait(ref, call, path[0])
 	}
 	args, err := s.over(nil, "a table function").exprs(trees)
 	if err != nil {
@@ -45,6 +50,8 @@ func (s scope) tableFunction(ref *ast.TableFunctionRef) (*source, error) {
 		result, err = unnestRows(args, len(ref.ColumnNameAlias), ref.WithOrdinality)
 	case "json_each", "json_tree":
 		result, err = kernelRows(name, args)
+	case "table_files", "table_columns":
+		result, err = s.storageRows(name, args)
 	default:
 		result, err = s.seriesRows(name, args)
 	}

@@ -4,12 +4,7 @@ package folder
 
 import (
 	"context"
-	"encoding/binary"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -76,11 +71,8 @@ func (l *Loader) loadListed(ctx context.Context, pinned string) (*table.State, e
 		return nil, err
 	}
 	if pinned != "" {
-		// Files that arrived since are younger than all that the version saw.
-		newest, _ := timeOf(pinned)
-		files = slices.DeleteFunc(files, func(f *file) bool { return f.Modified > newest })
-		if versionOf(files) != pinned {
-			return nil, table.ErrGone()
+		if files, err = filesAt(pinned, files); err != nil {
+			return nil, err
 		}
 	}
 	if l.last == nil || !slices.Equal(files, l.lastFiles) {
@@ -215,24 +207,4 @@ func layoutOf(fields, stored []vector.Field) *table.Layout {
 		}
 	}
 	return layout
-}
-
-// versionOf spells the time of the youngest file and a digest of all. Every
-// process that sees the same files gets the same text.
-func versionOf(files []*file) string {
-	digest := xxh3.New()
-	var newest int64
-	var record []byte
-	for _, f := range files {
-		newest = max(newest, f.Modified)
-		record = append(append(append(record[:0], f.Path...), 0), f.Version...)
-		_, _ = digest.Write(binary.BigEndian.AppendUint64(record, uint64(f.Size))) // a hash takes all
-	}
-	return fmt.Sprintf("%d-%x", newest, digest.Sum128().Bytes())
-}
-
-func timeOf(version string) (nanoseconds int64, ok bool) {
-	text, _, _ := strings.Cut(version, "-")
-	_, err := fmt.Sscan(text, &nanoseconds)
-	return nanoseconds, err == nil
 }

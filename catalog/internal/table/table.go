@@ -54,6 +54,9 @@ type State struct {
 	// Explore, unless nil, finds the files as a scan goes, and Files are only a
 	// sample. Given a field to order by, it goes best first if it can.
 	Explore func(field int, descending bool) Explorer
+	// Settle goes with Explore. It finds at once all the files that may pass
+	// admits, and a version of them. Given one, it returns those files or ErrGone.
+	Settle func(ctx context.Context, admits func(*Partition) bool, pinned string) (_ []File, version string, err error)
 	// Scale is about how many files the table has for each of Files. Zero means one.
 	Scale float64
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -17,20 +19,15 @@ import (
 	"flightd/internal/vector"
 )
 
-const (
-	// sampledFolders is how many of a template's newest folders give the columns.
-	// The very newest may hold only a file that is being written.
-	sampledFolders = 2
-	// widestStep is the most folders that a scan lists at once. It starts with
-	// one, so that a LIMIT or a top-N lists little.
-	widestStep = 32
-)
+// sampledFolders is how many of a template's newest folders give the columns.
+// The very newest may hold only a file that is being written.
+const sampledFolders = 2
 
 // tree is a templated table at one time. It lists each folder at most once, so
 // that all scans of a query see the same files.
 type tree struct {
 	*Loader
-	asOf      int64 // files that are younger belong to a later version
+	asOf      int64 // zero, or the time of another process's tree that this one imitates
 	fields    []vector.Field
 	timeField int
 	top       *node
@@ -48,13 +45,12 @@ type node struct {
 	files    []*file // at the template's full depth
 }
 
-// loadTemplated lists only the newest folders. The version is the time of day,
-// since what was never listed has no digest.
+// loadTemplated lists only the newest folders. The version is the time of day
+// and a digest of the columns; only settle can tell which files there are.
 func (l *Loader) loadTemplated(ctx context.Context, pinned string) (*table.State, error) {
-	t := &tree{Loader: l, asOf: time.Now().UnixNano(), top: &node{at: l.root}}
+	t := &tree{Loader: l, top: &node{at: l.root}}
 	if pinned != "" {
-		var ok bool
-		if t.asOf, ok = timeOf(pinned); !ok {
+		if _, err := fmt.Sscanf(pinned, "%d-", &t.asOf); err != nil {
 			return nil, table.ErrGone()
 		}
 	}
@@ -76,7 +72,11 @@ func (l *Loader) loadTemplated(ctx context.Context, pinned string) (*table.State
 	if typ := t.fields[t.timeField].Type; typ.Kind != vector.KindTimestamp && typ.Kind != vector.KindDate {
 		return nil, fault.Invalidf("its time_column %q is %s, and must be a timestamp or a date", column, typ)
 	}
-	state := &table.State{Version: strconv.FormatInt(t.asOf, 10), Fields: t.fields, Explore: t.explore, Scale: max(1, newest.scale/sampledFolders)}
+	version := fmt.Sprintf("%d-%x", cmp.Or(t.asOf, time.Now().UnixNano()), xxh3.HashString(vector.StructOf(t.fields...).String()))
+	if pinned != "" && pinned != version {
+		return nil, table.ErrGone()
+	}
+	state := &table.State{Version: version, Fields: t.fields, Explore: t.explore, Settle: t.settle, Scale: max(1, newest.scale/sampledFolders)}
 	state.Files, err = l.describe(t.fields, newest.files, nil)
 	return state, err
 }
@@ -92,8 +92,8 @@ func (t *tree) collect(ctx context.Context, n *node, scale float64, into *sample
 	if err := t.open(ctx, n); err != nil {
 		return err
 	}
-	if len(n.files) > 0 {
-		into.files, into.folders, into.scale = slices.Concat(n.files, into.files), into.folders+1, max(into.scale, scale)
+	if files := t.known(n.files); len(files) > 0 {
+		into.files, into.folders, into.scale = slices.Concat(files, into.files), into.folders+1, max(into.scale, scale)
 	}
 	for _, child := range slices.Backward(n.children) {
 		if into.folders >= sampledFolders && len(into.files) >= t.options.SchemaFiles {
@@ -152,9 +152,17 @@ func (t *tree) filesIn(ctx context.Context, folder store.Location) ([]*file, err
 		return nil, err
 	}
 	files, _, err := t.survey.update(ctx, folder, entries, 0)
+	return files, err
+}
+
+// known leaves out the files that came after the tree that this one imitates.
+func (t *tree) known(files []*file) []*file {
+	if t.asOf == 0 {
+		return files
+	}
 	// A time in the future says nothing about when a file came.
 	now := time.Now().UnixNano()
-	return slices.DeleteFunc(files, func(f *file) bool { return t.asOf < f.Modified && f.Modified <= now }), err
+	return slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return t.asOf < f.Modified && f.Modified <= now })
 }
 
 // rangesOf bounds the time column in a folder.
@@ -166,64 +174,4 @@ func (t *tree) rangesOf(n *node) []table.Range {
 	typ, lateness := t.fields[t.timeField].Type, t.options.Template.lateness
 	bounds := scan.Bounds{Min: table.Instant(start.Add(-lateness), typ), Max: table.Instant(end.Add(lateness-1), typ)}
 	return []table.Range{{Leaf: table.Leaf{Field: t.timeField}, Bounds: bounds}}
-}
-
-// walk is one scan's way through a tree, depth first.
-type walk struct {
-	*tree
-	newestFirst bool
-	pending     []*node // the next to visit is last
-	width       int
-	parser      table.Parser
-}
-
-func (t *tree) explore(field int, descending bool) table.Explorer {
-	w := &walk{tree: t, newestFirst: descending && field == t.timeField, pending: []*node{t.top}, width: 1}
-	return w.next
-}
-
-func (w *walk) next(ctx context.Context, admits func(*table.Partition) bool) (files []table.File, err error) {
-	for len(w.pending) > 0 && len(files) == 0 {
-		step, err := w.take(admits)
-		if err == nil {
-			err = table.Each(ctx, w.root.Store, len(step), func(ctx context.Context, i int) error { return w.open(ctx, step[i]) })
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range slices.Backward(step) {
-			first := len(w.pending)
-			if w.pending = append(w.pending, n.children...); !w.newestFirst {
-				slices.Reverse(w.pending[first:])
-			}
-			described, err := w.describe(w.fields, n.files, w.rangesOf(n))
-			if err != nil {
-				return nil, err
-			}
-			files = append(described, files...)
-		}
-	}
-	w.width = min(2*w.width, widestStep)
-	return files, nil
-}
-
-// take removes the next few folders of one depth that may hold wanted rows.
-func (w *walk) take(admits func(*table.Partition) bool) ([]*node, error) {
-	var step []*node
-	for len(w.pending) > 0 && len(step) < w.width {
-		n := w.pending[len(w.pending)-1]
-		if len(step) > 0 && n.depth != step[0].depth {
-			break
-		}
-		w.pending = w.pending[:len(w.pending)-1]
-		folder, _ := w.root.Relative(n.at)
-		constants, err := w.constantsOf(&w.parser, w.fields, folder)
-		if err != nil {
-			return nil, err
-		}
-		if admits(&table.Partition{Constants: constants, Ranges: w.rangesOf(n)}) {
-			step = append(step, n)
-		}
-	}
-	return step, nil
 }
