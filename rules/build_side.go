@@ -10,6 +10,8 @@ import (
 // than an inner one to build on it, since its rows must then be marked.
 const leftBuildMargin = 1.5
 
+var buildSide = rule{name: "build_side", apply: chooseBuildSides, needs: hasJoin}
+
 // chooseBuildSides has each join keep its smaller input in memory. An inner
 // join's inputs change places; any other is told to build on its left.
 //

@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/simplify"
 )
 
+var castUnwrapping = rule{name: "cast_unwrapping", apply: unwrapCasts}
+
 // unwrapCasts compares a column itself with a constant, and not a cast of it,
 // so that a scan's statistics apply.
 //

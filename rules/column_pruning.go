@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var columnPruning = rule{name: "column_pruning", apply: pruneColumns}
+
 // pruneColumns removes each column that nothing uses, and each node that is
 // then left without work.
 //

@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var commonSubexpressions = rule{name: "common_subexpressions", apply: shareSubexpressions}
+
 // shareSubexpressions computes once what a projection or an aggregate would
 // compute several times.
 //

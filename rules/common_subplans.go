@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var commonSubplans = rule{name: "common_subplans", apply: shareSubplans, needs: hasAggregate}
+
 // shareSubplans computes once an aggregate that a plan has twice, as plans do
 // in which a producer has expanded a view.
 //

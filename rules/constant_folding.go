@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/simplify"
 )
 
+var constantFolding = rule{name: "constant_folding", apply: foldConstants}
+
 // foldConstants computes once what is the same for every row.
 //
 //	Filter d < DATE '1995-01-01' + INTERVAL 1 YEAR   =>   Filter d < '1996-01-01'

@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/simplify"
 )
 
+var cteFilterPushdown = rule{name: "cte_filter_pushdown", apply: filterCTEs, needs: hasWith}
+
 // filterCTEs has a shared definition keep only the rows that some reference wants.
 //
 //	With c                    With c

@@ -8,6 +8,8 @@ import (
 // maxCopiedNodes bounds the nodes that inlining one definition may add.
 const maxCopiedNodes = 64
 
+var cteInlining = rule{name: "cte_inlining", apply: inlineCTEs, needs: hasWith}
+
 // inlineCTEs puts a definition in the place of each reference to it, if there
 // is only one, or if it only scans: reading again, with each reference's own
 // filters and columns, is cheaper than keeping the rows.

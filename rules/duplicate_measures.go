@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var duplicateMeasures = rule{name: "duplicate_measures", apply: mergeMeasures, needs: hasAggregate}
+
 // mergeMeasures computes once an aggregate function that is called twice alike.
 //
 //	Aggregate sum(x) AS a, sum(x) AS b   =>   Project a, a AS b

@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var emptyRelations = rule{name: "empty_relations", apply: foldEmptyRelations}
+
 // foldEmptyRelations removes work that can give no rows.
 //
 //	Join

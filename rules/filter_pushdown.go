@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var filterPushdown = rule{name: "filter_pushdown", apply: pushFilters}
+
 // pushFilters moves each condition as near to the scans as it can go. One that
 // needs both inputs of an inner join becomes that join's condition.
 //

@@ -6,6 +6,8 @@ import (
 	"flightd/rules/internal/simplify"
 )
 
+var impliedFilters = rule{name: "implied_filters", apply: addImpliedFilters, needs: hasJoin}
+
 // addImpliedFilters finds what an OR over several inputs of a join says about
 // each of them alone.
 //

@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/joinorder"
 )
 
+var joinOrdering = rule{name: "join_ordering", apply: orderJoins, needs: hasJoin}
+
 // orderJoins joins each group of inner joins in the order that is estimated to
 // be cheapest, without a cross product where conditions connect the inputs.
 //

@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var keyWidening = rule{name: "key_widening", apply: widenKeys, needs: hasJoin}
+
 // widenKeys compares a column with another plus a constant in a type where the
 // sum cannot overflow. It then needs no guard, and can be a hash key like any
 // other; left as it is, a self-join on neighbouring rows might be quadratic.

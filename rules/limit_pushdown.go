@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var limitPushdown = rule{name: "limit_pushdown", apply: pushLimits, needs: hasLimit | hasSemiJoin}
+
 // pushLimits moves limits and top-Ns below projections, and copies them into
 // unions and into the left input of a join that keeps every left row.
 //

@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var markToSemiJoin = rule{name: "mark_to_semi_join", apply: convertMarkJoins, needs: hasSemiJoin}
+
 // convertMarkJoins turns a mark join whose mark is filtered on into a semi or
 // an anti join, which can move and can filter a scan.
 //

@@ -2,6 +2,8 @@ package rules
 
 import "flightd/rules/internal/simplify"
 
+var orFactoring = rule{name: "or_factoring", apply: factorOrs}
+
 // factorOrs takes what every branch of an OR has out of it, where it can become
 // a join's key or reach a scan.
 //

@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var outerToAntiJoin = rule{name: "outer_to_anti_join", apply: convertUnmatchedRows, needs: hasOuterJoin}
+
 // convertUnmatchedRows recognizes a left join that is filtered for the rows
 // without a partner.
 //

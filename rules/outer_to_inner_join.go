@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var outerToInnerJoin = rule{name: "outer_to_inner_join", apply: strengthenOuterJoins, needs: hasOuterJoin}
+
 // strengthenOuterJoins stops a join from padding rows with NULLs that a
 // condition above would only drop again.
 //

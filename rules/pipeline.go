@@ -40,38 +40,6 @@ var pipeline = slices.Concat(
 	[]rule{commonSubexpressions, subfieldPruning, {name: columnPruning.name, apply: pruneColumnsAndNarrow}, buildSide},
 )
 
-var (
-	buildSide            = rule{name: "build_side", apply: chooseBuildSides, needs: hasJoin}
-	castUnwrapping       = rule{name: "cast_unwrapping", apply: unwrapCasts}
-	columnPruning        = rule{name: "column_pruning", apply: pruneColumns}
-	commonSubplans       = rule{name: "common_subplans", apply: shareSubplans, needs: hasAggregate}
-	commonSubexpressions = rule{name: "common_subexpressions", apply: shareSubexpressions}
-	constantFolding      = rule{name: "constant_folding", apply: foldConstants}
-	cteFilterPushdown    = rule{name: "cte_filter_pushdown", apply: filterCTEs, needs: hasWith}
-	cteInlining          = rule{name: "cte_inlining", apply: inlineCTEs, needs: hasWith}
-	duplicateMeasures    = rule{name: "duplicate_measures", apply: mergeMeasures, needs: hasAggregate}
-	emptyRelations       = rule{name: "empty_relations", apply: foldEmptyRelations}
-	filterPushdown       = rule{name: "filter_pushdown", apply: pushFilters}
-	impliedFilters       = rule{name: "implied_filters", apply: addImpliedFilters, needs: hasJoin}
-	joinOrdering         = rule{name: "join_ordering", apply: orderJoins, needs: hasJoin}
-	keyWidening          = rule{name: "key_widening", apply: widenKeys, needs: hasJoin}
-	limitPushdown        = rule{name: "limit_pushdown", apply: pushLimits, needs: hasLimit | hasSemiJoin}
-	markToSemiJoin       = rule{name: "mark_to_semi_join", apply: convertMarkJoins, needs: hasSemiJoin}
-	orFactoring          = rule{name: "or_factoring", apply: factorOrs}
-	outerToAntiJoin      = rule{name: "outer_to_anti_join", apply: convertUnmatchedRows, needs: hasOuterJoin}
-	outerToInnerJoin     = rule{name: "outer_to_inner_join", apply: strengthenOuterJoins, needs: hasOuterJoin}
-	predicateInference   = rule{name: "predicate_inference", apply: inferPredicates, needs: hasJoin}
-	projectionMerging    = rule{name: "projection_merging", apply: mergeProjections}
-	scalarSubqueryJoin   = rule{name: "scalar_subquery_join", apply: joinScalarSubqueries, needs: hasOuterJoin}
-	semiJoinPushdown     = rule{name: "semi_join_pushdown", apply: pushSemiJoins, needs: hasSemiJoin | hasOuterJoin}
-	semiJoinReduction    = rule{name: "semi_join_reduction", apply: reduceBySemiJoins, needs: hasJoin}
-	simplification       = rule{name: "simplification", apply: simplifyExpressions}
-	singleToLeftJoin     = rule{name: "single_to_left_join", apply: convertSingleJoins, needs: hasOuterJoin}
-	sortRemoval          = rule{name: "sort_removal", apply: removeSorts, needs: hasJoin | hasAggregate}
-	subfieldPruning      = rule{name: "subfield_pruning", apply: pruneSubfields, needs: hasNested}
-	unionFlattening      = rule{name: "union_flattening", apply: flattenUnions, needs: hasUnion}
-)
-
 // onlyWith returns the rule for a run that matters only to plans with some features.
 func (r rule) onlyWith(needs features) rule {
 	r.needs = needs

@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var predicateInference = rule{name: "predicate_inference", apply: inferPredicates, needs: hasJoin}
+
 // inferPredicates carries a comparison with constants across a join's equalities.
 //
 //	Join a.k = b.k        Join a.k = b.k

@@ -7,6 +7,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var projectionMerging = rule{name: "projection_merging", apply: mergeProjections}
+
 // mergeProjections removes projections that only rename or select columns, so
 // that the joins around them see each other, and merges those that are stacked.
 //

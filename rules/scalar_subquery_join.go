@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var scalarSubqueryJoin = rule{name: "scalar_subquery_join", apply: joinScalarSubqueries, needs: hasOuterJoin}
+
 // joinScalarSubqueries makes an uncorrelated scalar subquery in a filter a table
 // of one row, which is then ordered with the other joins and may come first.
 //

@@ -8,6 +8,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var semiJoinPushdown = rule{name: "semi_join_pushdown", apply: pushSemiJoins, needs: hasSemiJoin | hasOuterJoin}
+
 // pushSemiJoins moves a semi or anti join down to the input that supplies every
 // column it probes with, so that the work between sees fewer rows.
 //

@@ -15,6 +15,8 @@ const (
 	mostScannedShare = 0.5     // the small table's rows, as a share of all that the work scans
 )
 
+var semiJoinReduction = rule{name: "semi_join_reduction", apply: reduceBySemiJoins, needs: hasJoin}
+
 // reduceBySemiJoins filters the input of an aggregate or a window by a small,
 // filtered table that its result is joined with later.
 //

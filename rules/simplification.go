@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/simplify"
 )
 
+var simplification = rule{name: "simplification", apply: simplifyExpressions}
+
 // simplifyExpressions applies identities of logic, of CASE and of nested values.
 //
 //	Filter NOT (a <> 1) AND (b = 2 OR b = 3) AND TRUE   =>   Filter a = 1 AND b IN (2, 3)

@@ -5,6 +5,8 @@ import (
 	"flightd/rules/internal/facts"
 )
 
+var singleToLeftJoin = rule{name: "single_to_left_join", apply: convertSingleJoins, needs: hasOuterJoin}
+
 // convertSingleJoins drops the check for a scalar subquery's second row where
 // there can be none, which frees the join to move.
 //

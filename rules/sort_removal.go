@@ -6,6 +6,8 @@ import (
 	"flightd/internal/plan"
 )
 
+var sortRemoval = rule{name: "sort_removal", apply: removeSorts, needs: hasJoin | hasAggregate}
+
 // removeSorts drops a sort whose order nothing can see.
 //
 //	Join                 Join

@@ -2,6 +2,8 @@ package rules
 
 import "flightd/rules/internal/subfield"
 
+var subfieldPruning = rule{name: "subfield_pruning", apply: pruneSubfields, needs: hasNested}
+
 // pruneSubfields tells each read which parts of its nested columns the plan
 // uses, and has it produce each constant path as a column of its own.
 //

@@ -2,6 +2,8 @@ package rules
 
 import "flightd/internal/plan"
 
+var unionFlattening = rule{name: "union_flattening", apply: flattenUnions, needs: hasUnion}
+
 // flattenUnions makes one union of a union of unions.
 //
 //	Union             Union
