@@ -19,7 +19,7 @@ export GOFLAGS += -trimpath
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset race lint dist soak fuzz
+.PHONY: build tools test test-full test-superset race lint dist soak fuzz promise
 .PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
 
 build:
@@ -76,6 +76,10 @@ dist: tools
 
 soak: build
 	go run ./integration/soak -flightd ./flightd $(ARGS)
+
+# Records new exported names, flags and settings, which must then stay for good.
+promise: tools
+	FLIGHTD_PROMISE=1 go test -count 1 -run Promised ./integration ./cmd/flightd
 
 fuzz:
 	integration/fuzz.sh $(FUZZ_TIME)
