@@ -25,7 +25,7 @@ type knownColumn struct {
 func (s *Snapshot) knownColumn(column scan.Column) *knownColumn {
 	c := &knownColumn{leaf: table.Leaf{Field: column.Field}, typ: column.Type, isFilename: column.Field == s.filenameField()}
 	// What lies outside the subfields is NULL, whatever is stored.
-	c.hasLeaf = !column.Type.IsNested() && (column.Subfields == nil || slices.ContainsFunc(column.Subfields, column.Path.HasPrefix))
+	c.hasLeaf = !column.Type.HasParts() && (column.Subfields == nil || slices.ContainsFunc(column.Subfields, column.Path.HasPrefix))
 	for _, step := range column.Path {
 		c.leaf, c.hasLeaf = c.leaf.Child(step.Field), c.hasLeaf && step.Kind == plan.FieldStep
 	}

@@ -5,6 +5,7 @@ import (
 
 	"flightd/internal/scan"
 	"flightd/internal/vector"
+	"flightd/reader/internal/nest"
 )
 
 var allNull = scan.Bounds{AllNull: true, NoNaN: true}
@@ -25,10 +26,22 @@ func (g *group) bounds(column int) scan.Bounds {
 	case origin.IsPosition:
 		first, last := vector.IntValue(vector.Int64, g.FirstRow), vector.IntValue(vector.Int64, g.FirstRow+g.meta.Rows-1)
 		return scan.Bounds{Min: first, Max: last, NoNulls: true, NoNaN: true}
-	case slices.ContainsFunc(origin.Probes, func(probe int) bool { return g.Absent[probe] }):
+	default:
+		bounds := g.sourceBounds(origin.Sources[0])
+		for _, source := range origin.Sources[1:] {
+			bounds = unite(bounds, g.sourceBounds(source))
+		}
+		return bounds
+	}
+}
+
+// sourceBounds returns those of a column, if all its values came from one source.
+func (g *group) sourceBounds(source nest.Source) scan.Bounds {
+	switch {
+	case slices.ContainsFunc(source.Probes, func(probe int) bool { return g.Absent[probe] }):
 		return allNull
-	case origin.Leaf >= 0:
-		return g.columnBounds(origin.Leaf, g.leafBounds(origin.Leaf))
+	case source.Leaf >= 0:
+		return g.columnBounds(source.Leaf, g.leafBounds(source.Leaf))
 	}
 	return scan.Bounds{}
 }

@@ -77,16 +77,21 @@ func smallFile(t testing.TB, seed uint64) []byte {
 	return tb.write(t, append(g.options(), parquet.WithCompression(pick(g, compress.Codecs.Uncompressed, compress.Codecs.Uncompressed, compress.Codecs.Snappy)))...)
 }
 
+// damaged returns a copy with a few bytes changed.
+func (g *generator) damaged(data []byte) []byte {
+	data = bytes.Clone(data)
+	for range 1 + g.IntN(3) {
+		at := g.IntN(len(data))
+		data[at] = pick(g, 0, 0xff, data[at]+1, data[at]+2, data[at]-2, data[at]^0x80, byte(g.Uint32()))
+	}
+	return data
+}
+
 func TestRandomDamage(t *testing.T) {
 	for seed := range seeds(40, 600) {
 		file, g := smallFile(t, seed), newGenerator(seed)
 		for round := range uint64(50) {
-			damaged := bytes.Clone(file)
-			for range 1 + g.IntN(3) {
-				at := g.IntN(len(damaged))
-				damaged[at] = pick(g, 0, 0xff, damaged[at]+1, damaged[at]+2, damaged[at]-2, damaged[at]^0x80, byte(g.Uint32()))
-			}
-			readAnything(t, damaged, seed<<16|round)
+			readAnything(t, g.damaged(file), seed<<16|round)
 		}
 	}
 }

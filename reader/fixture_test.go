@@ -62,13 +62,13 @@ func (tb table) record() arrow.RecordBatch {
 // write makes a file with arrow-go's writer.
 func (tb table) write(t testing.TB, options ...parquet.WriterProperty) []byte {
 	t.Helper()
-	return writeRecord(t, tb.record(), options...)
+	return writeRecord(t, tb.record(), pqarrow.DefaultWriterProps(), options...)
 }
 
-func writeRecord(t testing.TB, record arrow.RecordBatch, options ...parquet.WriterProperty) []byte {
+func writeRecord(t testing.TB, record arrow.RecordBatch, arrowOptions pqarrow.ArrowWriterProperties, options ...parquet.WriterProperty) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	writer := must(pqarrow.NewFileWriter(record.Schema(), &file, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps()))
+	writer := must(pqarrow.NewFileWriter(record.Schema(), &file, parquet.NewWriterProperties(options...), arrowOptions))
 	if err := writer.Write(record); err != nil {
 		t.Fatal(err)
 	}
@@ -76,6 +76,11 @@ func writeRecord(t testing.TB, record arrow.RecordBatch, options ...parquet.Writ
 		t.Fatal(err)
 	}
 	return file.Bytes()
+}
+
+func footerOf(t testing.TB, file []byte) *Footer {
+	t.Helper()
+	return must(NewCache(memory.NewPool(1<<30)).Footer(t.Context(), local(file).Object))
 }
 
 // readWithArrow returns a file's rows as pqarrow reads them.

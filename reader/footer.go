@@ -3,6 +3,7 @@ package reader
 import (
 	"flightd/internal/plan"
 	"flightd/internal/scan"
+	"flightd/internal/shredding"
 	"flightd/internal/store"
 	"flightd/internal/vector"
 	"flightd/reader/internal/format"
@@ -24,6 +25,11 @@ type Footer struct {
 func (f *Footer) FieldID(field int) (int32, bool) {
 	node := f.file.Schema.Root.Children[field]
 	return node.ID, node.HasID
+}
+
+// Shredding returns the layout of a field that is a shredded map, or else nil.
+func (f *Footer) Shredding(field int) *shredding.Layout {
+	return f.file.Schema.Root.Children[field].Shredding
 }
 
 // Bounds returns what is certain of a field in the whole file.

@@ -28,6 +28,9 @@ type group struct {
 	bytes    *fetch.File
 	spans    []span
 	needs    []nest.Need
+	// suspects has, for each filter that tests one column, those of the column's
+	// sources that may still hold a value that passes.
+	suspects [][]nest.Source
 	// isAnchored says that lanes start from the offset index, not from the first page.
 	isAnchored bool
 	expectLate sync.Once

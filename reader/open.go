@@ -49,7 +49,8 @@ func (f *File) Schema() *arrow.Schema { return vector.ArrowSchema(f.footer.Field
 func (f *File) Rows() int64 { return f.footer.Rows }
 
 // Path names a column, and then any parts within it: a field of a struct, a
-// text or integer key of a map, or a position in a list, from 1.
+// text or integer key of a map, a key of a variant, or a position in a list, from
+// 1. A variant, or a part of one, comes as JSON text.
 //
 //	Path{"tags", "k8s.pod.name"}   tags['k8s.pod.name']
 //	Path{"features", "7", "score"} features[7].score
@@ -143,6 +144,8 @@ func stepInto(t *vector.Type, part string) (plan.Step, *vector.Type, error) {
 	case vector.KindMap:
 		key, err := parseKey(t.Key(), part)
 		return plan.Step{Kind: plan.KeyStep, Key: key}, t.Element(), err
+	case vector.KindVariant:
+		return plan.Step{Kind: plan.KeyStep, Key: vector.TextValue(part)}, t, nil
 	case vector.KindList:
 		index, err := strconv.ParseInt(part, 10, 64)
 		if err != nil || index < 1 {

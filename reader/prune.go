@@ -1,8 +1,6 @@
 package reader
 
 import (
-	"slices"
-
 	"flightd/internal/scan"
 	"flightd/internal/vector"
 	"flightd/reader/internal/column"
@@ -15,7 +13,7 @@ import (
 func (g *group) prepare(w *worker) error {
 	g.expectMetadata()
 	for _, step := range []func(*worker) error{
-		g.preload, g.probeKeys, g.testBloomFilters, g.loadOffsetIndexes, g.testPages, g.testDictionaries,
+		g.preload, g.probeKeys, g.findSuspects, g.testBloomFilters, g.loadOffsetIndexes, g.testPages, g.testDictionaries,
 	} {
 		if err := step(w); err != nil || g.isSkipped {
 			return inFile(g.file.Object, err)
@@ -40,13 +38,12 @@ func (g *group) preload(w *worker) error {
 
 func (g *group) expectLateColumns() { g.expectLate.Do(func() { g.expect(nest.Late) }) }
 
-// testedLeaf returns the leaf that holds the values of a filter's only column,
-// or a negative number.
-func (g *group) testedLeaf(filter scan.Filter) int {
+// testedSources returns where the values of a filter's only column lie, or nil.
+func (g *group) testedSources(filter scan.Filter) []nest.Source {
 	if columns := filter.Columns(); len(columns) == 1 && !filter.Guarded() {
-		return g.file.layout.Origins[columns[0]].Leaf
+		return g.file.layout.Origins[columns[0]].Sources
 	}
-	return -1
+	return nil
 }
 
 // expectMetadata lets all that prepare may read come in one round trip.
@@ -73,8 +70,10 @@ func (g *group) expectMetadata() {
 		}
 	}
 	for _, filter := range g.file.filters {
-		if leaf := g.testedLeaf(filter); leaf >= 0 {
-			addValues(leaf, filter.Candidates() != nil)
+		for _, source := range g.testedSources(filter) {
+			if source.Leaf >= 0 {
+				addValues(source.Leaf, filter.Candidates() != nil)
+			}
 		}
 	}
 	for leaf, need := range g.needs {
@@ -138,31 +137,6 @@ func (g *group) lookUp(w *worker, c *column.Chunk, values []vector.Value) ([]boo
 	return mayHave, scan.BloomFilter, err
 }
 
-func (g *group) testBloomFilters(w *worker) error {
-	for _, filter := range g.file.filters {
-		leaf := g.testedLeaf(filter)
-		if leaf < 0 || g.chunkOf(leaf).Bloom.Offset == 0 || g.file.Object.Remote() && g.Chunks[leaf].Meta.AllCoded {
-			continue
-		}
-		candidates := filter.Candidates()
-		if candidates == nil {
-			continue
-		}
-		bloom, err := g.bloomFilter(w, g.Chunks[leaf])
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(candidates, func(value vector.Value) bool {
-			stored, ok := g.Chunks[leaf].Stored(value)
-			return !ok || bloom.MayHold(stored)
-		}) {
-			g.skip(scan.BloomFilter)
-			break
-		}
-	}
-	return nil
-}
-
 // wantsIndexes reports whether any page may be passed over.
 func (g *group) wantsIndexes() bool {
 	return g.parts > 1 || len(g.file.filters) > 0 || g.source.isTopN()
@@ -181,98 +155,6 @@ func (g *group) loadOffsetIndexes(w *worker) (err error) {
 			return err
 		}
 		g.isAnchored = g.isAnchored && (c.Index != nil || c.Leaf.Depth == 0)
-	}
-	return nil
-}
-
-// testPages drops the rows of pages whose statistics fail a filter.
-func (g *group) testPages(w *worker) error {
-	for _, filter := range g.file.filters {
-		for i, column := range filter.Columns() {
-			origin := g.file.layout.Origins[column]
-			if origin.Leaf >= 0 {
-				err := g.keepPages(w, origin.Leaf, filter, i, func(page scan.Bounds) (scan.Bounds, bool) {
-					return g.columnBounds(origin.Leaf, page), true
-				})
-				if err != nil {
-					return err
-				}
-			}
-			for _, number := range origin.Probes {
-				probe := g.file.layout.Probes[number]
-				err := g.keepPages(w, probe.Leaf, filter, i, func(keys scan.Bounds) (scan.Bounds, bool) {
-					return allNull, excludes(keys, probe.Key)
-				})
-				if err != nil {
-					return err
-				}
-			}
-		}
-	}
-	if len(g.spans) == 0 {
-		g.skip(scan.PageIndex)
-	}
-	return nil
-}
-
-// keepPages tests each page of a leaf. From the page's bounds, infer tells those
-// of the filter's column at a position, if it can.
-func (g *group) keepPages(w *worker, leaf int, filter scan.Filter, position int, infer func(scan.Bounds) (scan.Bounds, bool)) error {
-	c := g.Chunks[leaf]
-	if len(c.Index) < 2 || len(g.spans) == 0 {
-		return nil
-	}
-	index, err := g.columnIndex(w, c)
-	if index == nil {
-		return err
-	}
-	bounds := g.boundsFor(filter)
-	var kept []span
-	for i, page := range c.Index {
-		slots := page.EndRow - page.FirstRow
-		if c.Leaf.Depth > 0 {
-			slots = max(slots, index[i].Nulls) // a null page has no more slots than NULLs
-		}
-		var isKnown bool
-		if bounds[position], isKnown = infer(c.Bounds(&index[i], slots)); isKnown && !filter.MayMatch(bounds) {
-			continue
-		}
-		if n := len(kept); n > 0 && kept[n-1].end == page.FirstRow {
-			kept[n-1].end = page.EndRow
-		} else {
-			kept = append(kept, span{page.FirstRow, page.EndRow})
-		}
-	}
-	g.spans = intersect(g.spans, kept)
-	return nil
-}
-
-// testDictionaries skips the group if no entry of a dictionary passes a filter.
-func (g *group) testDictionaries(w *worker) error {
-	for i, filter := range g.file.filters {
-		leaf := g.testedLeaf(filter)
-		if leaf < 0 || g.needs[leaf] == nest.Never || !g.Chunks[leaf].Meta.AllCoded {
-			continue
-		}
-		test, err := w.test(g.file, i)
-		if err != nil {
-			return err
-		}
-		if test.isResting() {
-			continue
-		}
-		dictionary, err := g.Chunks[leaf].Dictionary(&w.env)
-		if err != nil {
-			return err
-		}
-		passes, err := test.passesAny(&dictionary.Entries, !g.bounds(filter.Columns()[0]).NoNulls)
-		if err != nil {
-			return err
-		}
-		if !passes {
-			g.skip(scan.DictionaryMiss)
-			break
-		}
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package reader
 
 import (
+	"cmp"
+	"slices"
+
 	"flightd/reader/internal/column"
 	"flightd/reader/internal/nest"
 )
@@ -75,6 +78,25 @@ func rowsIn(spans []span) (rows int64) {
 		rows += s.end - s.first
 	}
 	return rows
+}
+
+// union returns the rows of either of two ascending lists of spans.
+func union(a, b []span) (either []span) {
+	all := slices.Concat(a, b)
+	slices.SortFunc(all, func(s, t span) int { return cmp.Compare(s.first, t.first) })
+	for _, s := range all {
+		either = extend(either, s)
+	}
+	return either
+}
+
+// extend adds a span that begins no earlier than the others.
+func extend(spans []span, s span) []span {
+	if n := len(spans); n > 0 && spans[n-1].end >= s.first {
+		spans[n-1].end = max(spans[n-1].end, s.end)
+		return spans
+	}
+	return append(spans, s)
 }
 
 // intersect returns the rows that two ascending lists of spans share.

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"flightd/internal/fault"
 	"flightd/internal/plan"
@@ -27,7 +28,7 @@ func fileOf(t *testing.T, schema *arrow.Schema, rows string) *Task {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return local(writeRecord(t, record))
+	return local(writeRecord(t, record, pqarrow.DefaultWriterProps()))
 }
 
 func schemaOf(fields ...vector.Field) *arrow.Schema { return vector.ArrowSchema(fields) }

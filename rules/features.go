@@ -58,7 +58,7 @@ func featuresOfNode(n plan.Node) features {
 		return hasWith
 	case *plan.Read:
 		for _, column := range n.Columns {
-			if column.Column.Type().IsNested() {
+			if column.Column.Type().HasParts() {
 				return hasNested
 			}
 		}

@@ -37,6 +37,8 @@ types:
     description: Text that holds a JSON document.
     structure:
       value: string
+  - name: variant
+    description: A value of any type. A literal's struct has one field, a scalar or a list or text-keyed map of variants.
   - name: "null"
     description: The type of a null that has no other.
 `

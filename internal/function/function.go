@@ -19,6 +19,7 @@ import (
 	_ "flightd/internal/function/pattern"
 	_ "flightd/internal/function/system"
 	_ "flightd/internal/function/temporal"
+	_ "flightd/internal/function/variant"
 )
 
 // Env is what a query knows of its session.

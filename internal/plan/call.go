@@ -32,6 +32,10 @@ const (
 	FuncMapContains = "map_contains"
 	// FuncEntriesValue is FuncMapValue for a list of structs of a key and a value.
 	FuncEntriesValue = "entries_value"
+	// FuncVariantPart takes a variant, and a VARCHAR key or a BIGINT from 1; NULL if absent.
+	FuncVariantPart = "variant_extract"
+	// FuncVariantOrder makes a BLOB that compares as a variant's value does.
+	FuncVariantOrder = "variant_order"
 )
 
 // Constant returns a literal of exactly the value's type.

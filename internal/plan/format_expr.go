@@ -69,7 +69,7 @@ func (d *describer) call(c *Call) (text string, precedence int) {
 		return d.operand(c.Args[0], multiplyPrecedence) + "::" + c.Result.String(), atomPrecedence
 	case FuncTryCast:
 		return "try_cast(" + d.expr(c.Args[0]) + " AS " + c.Result.String() + ")", atomPrecedence
-	case FuncMapValue, FuncEntriesValue, FuncListElement:
+	case FuncMapValue, FuncEntriesValue, FuncListElement, FuncVariantPart:
 		return d.operand(c.Args[0], multiplyPrecedence) + "[" + d.expr(c.Args[1]) + "]", atomPrecedence
 	case FuncField:
 		if step, ok := StepOf(c); ok {

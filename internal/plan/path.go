@@ -15,8 +15,8 @@ type StepKind uint8
 // The kinds of step. The last three end a path.
 const (
 	FieldStep    StepKind = iota // a struct's field
-	KeyStep                      // the value of one key of a map, or of a list of key and value structs
-	IndexStep                    // one element of a list
+	KeyStep                      // the value of one key of a map, a variant, or a list of key and value structs
+	IndexStep                    // one element of a list or a variant
 	EveryStep                    // every element of a list, or every value of a map with its key
 	KeysStep                     // a map's keys without their values
 	SizeStep                     // how many entries a map or list has
@@ -99,7 +99,7 @@ func StepOf(call *Call) (Step, bool) {
 		return Step{Kind: SizeStep}, true
 	case FuncIsNull:
 		return Step{Kind: PresenceStep}, call.Args[0].Type().IsNested()
-	case FuncField, FuncMapValue, FuncEntriesValue, FuncListElement:
+	case FuncField, FuncMapValue, FuncEntriesValue, FuncListElement, FuncVariantPart:
 	default:
 		return Step{}, false
 	}
@@ -107,11 +107,11 @@ func StepOf(call *Call) (Step, bool) {
 	if !ok || literal.Value.Null {
 		return Step{}, false
 	}
-	switch value := literal.Value; call.Name {
-	case FuncField:
+	switch value := literal.Value; {
+	case call.Name == FuncField:
 		name := call.Args[0].Type().Fields[value.Int].Name
 		return Step{Kind: FieldStep, Field: name}, name != ""
-	case FuncListElement:
+	case call.Name == FuncListElement, call.Name == FuncVariantPart && value.Type.IsInteger():
 		return Step{Kind: IndexStep, Index: value.Int}, value.Int > 0
 	default:
 		return Step{Kind: KeyStep, Key: value}, !value.Type.IsNested()

@@ -171,7 +171,7 @@ func (s scope) repeatItem(position int) (plan.Expr, error) {
 	return value, err
 }
 
-// members follows the names after a dot into structs, maps and JSON.
+// members follows the names after a dot into structs, maps, variants and JSON.
 func (s scope) members(value plan.Expr, path []string) (_ plan.Expr, err error) {
 	for _, name := range path {
 		key := &plan.Literal{Value: vector.TextValue(name), Loose: true}
@@ -180,6 +180,8 @@ func (s scope) members(value plan.Expr, path []string) (_ plan.Expr, err error) 
 			value, err = structField(value, name)
 		case t.Kind == vector.KindMap:
 			value, err = function.BindSQL("map_extract_value", value, key)
+		case t.Kind == vector.KindVariant:
+			value, err = function.Bind(plan.FuncVariantPart, value, key)
 		case t.IsJSON:
 			value, err = function.BindSQL("json_extract", value, varchar(`$."`+name+`"`))
 		case t.Kind != vector.KindNull:

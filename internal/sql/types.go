@@ -35,6 +35,7 @@ var plainTypes = func() map[string]*vector.Type {
 		"varchar,text,string,char,bpchar,nvarchar": vector.Text,
 		"json":                                 vector.JSON,
 		"blob,bytea,binary,varbinary":          vector.Blob,
+		"variant":                              vector.Variant,
 		"uuid,guid":                            vector.UUID,
 		"date":                                 vector.Date,
 		"time":                                 vector.Time,
@@ -57,7 +58,7 @@ var plainTypes = func() map[string]*vector.Type {
 
 var missingTypes = []string{
 	"bit", "bitstring", "bignum", "varint", "uhugeint", "uint128", "timetz", "time with time zone",
-	"enum", "union", "variant", "geometry", "array",
+	"enum", "union", "geometry", "array",
 }
 
 func typeOf(e *ast.TypeExpression) (*vector.Type, error) {

@@ -18,7 +18,7 @@ var arrowTypes = map[Kind]arrow.DataType{
 	KindText: arrow.BinaryTypes.String, KindBlob: arrow.BinaryTypes.Binary,
 	KindDate: arrow.FixedWidthTypes.Date32, KindInterval: arrow.FixedWidthTypes.MonthDayNanoInterval,
 	// Not every driver reads Arrow's own types for these.
-	KindNull: arrow.PrimitiveTypes.Int32, KindUUID: arrow.BinaryTypes.String,
+	KindNull: arrow.PrimitiveTypes.Int32, KindUUID: arrow.BinaryTypes.String, KindVariant: arrow.BinaryTypes.String,
 }
 
 // Arrow returns the type in which t's values go to a client.

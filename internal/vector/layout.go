@@ -29,7 +29,7 @@ var kindLayouts = [...]Layout{
 	KindInt8: LayoutInt8, KindInt16: LayoutInt16, KindInt32: LayoutInt32, KindInt64: LayoutInt64,
 	KindUint8: LayoutUint8, KindUint16: LayoutUint16, KindUint32: LayoutUint32, KindUint64: LayoutUint64,
 	KindFloat32: LayoutFloat32, KindFloat64: LayoutFloat64, KindDecimal: LayoutInt64,
-	KindText: LayoutView, KindBlob: LayoutView, KindUUID: LayoutView,
+	KindText: LayoutView, KindBlob: LayoutView, KindUUID: LayoutView, KindVariant: LayoutView,
 	KindDate: LayoutInt32, KindTime: LayoutInt64, KindTimestamp: LayoutInt64, KindInterval: LayoutInterval,
 	KindList: LayoutSpan, KindStruct: LayoutStruct, KindMap: LayoutSpan,
 }

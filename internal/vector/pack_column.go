@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,6 +28,7 @@ type packedColumn struct {
 	flat, part, masked Vector
 	bits               Bitmap
 	picked             []int32
+	text               []byte
 }
 
 func (p *Packer) newColumn(t *Type, arrowType arrow.DataType) *packedColumn {
@@ -65,7 +67,9 @@ func (c *packedColumn) append(v *Vector) error {
 	case KindBool:
 		return c.appendBools(Values[bool](v))
 	case KindUUID:
-		return c.appendUUIDs(v)
+		return c.appendSpelled(v, appendUUID)
+	case KindVariant:
+		return c.appendSpelled(v, func(text, s []byte) []byte { return VariantOf(s).AppendJSON(text, time.UTC) })
 	case KindList, KindMap:
 		return c.appendSpans(v)
 	case KindStruct:

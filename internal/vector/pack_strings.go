@@ -94,19 +94,20 @@ func copy32(dst, src unsafe.Pointer) {
 	*(*[16]byte)(unsafe.Add(dst, 16)) = *(*[16]byte)(unsafe.Add(src, 16))
 }
 
-func (c *packedColumn) appendUUIDs(v *Vector) error {
+// appendSpelled packs values as the text that spell makes of their bytes.
+func (c *packedColumn) appendSpelled(v *Vector, spell func(text, value []byte) []byte) error {
 	end, offsets, err := c.extendOffsets(v.Len)
 	if err != nil {
 		return err
 	}
 	for row := range offsets {
 		if !v.IsNull(row) {
-			const textLength = 36
-			dst, err := c.extendStrings(end, end+textLength)
+			c.text = spell(c.text[:0], v.Bytes(row))
+			dst, err := c.extendStrings(end, end+len(c.text))
 			if err != nil {
 				return err
 			}
-			end += len(appendUUID(dst[:0], v.Bytes(row)))
+			end += copy(dst, c.text)
 		}
 		offsets[row] = int32(end)
 	}

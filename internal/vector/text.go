@@ -39,6 +39,8 @@ func (x Value) AppendText(text []byte, zone *time.Location) []byte {
 		return appendTimestamp(text, x.Int, t, zone)
 	case KindInterval:
 		return appendInterval(text, x.Interval)
+	case KindVariant:
+		return VariantValue(x.Bytes).appendText(text, zone)
 	case KindList, KindStruct, KindMap:
 		return x.appendNested(text, zone)
 	}
@@ -112,13 +114,19 @@ func (x Value) appendNested(text []byte, zone *time.Location) []byte {
 		if x.Type.Kind == KindStruct && !unnamed {
 			text = append(appendQuoted(text, x.Type.Fields[i].Name), ": "...)
 		}
-		start := len(text)
-		text = item.AppendText(text, zone)
-		if !item.Null && !item.Type.IsNested() && !item.Type.IsJSON && needsQuotes(text[start:]) {
-			text = appendQuoted(text[:start], string(text[start:]))
-		}
+		text = item.appendItem(text, zone)
 	}
 	return append(text, brackets[1])
+}
+
+// appendItem is AppendText for a part of a nested value.
+func (x Value) appendItem(text []byte, zone *time.Location) []byte {
+	start := len(text)
+	text = x.AppendText(text, zone)
+	if !x.Null && !x.Type.HasParts() && !x.Type.IsJSON && needsQuotes(text[start:]) {
+		return appendQuoted(text[:start], string(text[start:]))
+	}
+	return text
 }
 
 // needsQuotes reports whether an item of a nested value could be misread bare.

@@ -33,6 +33,7 @@ const (
 	KindTime      // units since midnight
 	KindTimestamp // units since 1970-01-01, in UTC if zoned
 	KindInterval
+	KindVariant // a value of any shape, as a VariantValue
 	KindList
 	KindStruct
 	KindMap
@@ -99,6 +100,7 @@ var (
 	Timestamp    = TimestampOf(Micro, false)
 	TimestampTZ  = TimestampOf(Micro, true)
 	IntervalType = &Type{Kind: KindInterval}
+	Variant      = &Type{Kind: KindVariant}
 )
 
 // DecimalOf returns DECIMAL(precision, scale).
@@ -153,6 +155,9 @@ func (t *Type) IsNumber() bool { return t.Kind >= KindInt8 && t.Kind <= KindDeci
 // IsNested reports whether t is a list, a struct or a map.
 func (t *Type) IsNested() bool { return t.Kind >= KindList }
 
+// HasParts reports whether a path can lead into a value of type t.
+func (t *Type) HasParts() bool { return t.IsNested() || t.Kind == KindVariant }
+
 // Equal reports whether two types are the same, field names included.
 func (t *Type) Equal(u *Type) bool {
 	return t == u || t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale &&
@@ -167,7 +172,7 @@ var kindNames = [...]string{
 	KindFloat32: "FLOAT", KindFloat64: "DOUBLE", KindDecimal: "DECIMAL",
 	KindText: "VARCHAR", KindBlob: "BLOB", KindUUID: "UUID",
 	KindDate: "DATE", KindTime: "TIME", KindTimestamp: "TIMESTAMP", KindInterval: "INTERVAL",
-	KindList: "LIST", KindStruct: "STRUCT", KindMap: "MAP",
+	KindVariant: "VARIANT", KindList: "LIST", KindStruct: "STRUCT", KindMap: "MAP",
 }
 
 var unitSuffixes = [...]string{Second: "_S", Milli: "_MS", Micro: "", Nano: "_NS"}

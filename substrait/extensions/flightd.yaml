@@ -12,6 +12,8 @@ types:
     description: Text that holds a JSON document.
     structure:
       value: string
+  - name: variant
+    description: A value of any type. A literal's struct has one field, a scalar or a list or text-keyed map of variants.
   - name: "null"
     description: The type of a null that has no other.
 scalar_functions:
@@ -304,7 +306,7 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "equal"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "era"
@@ -384,11 +386,11 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "greater"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "greater_equal"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "greatest"
@@ -508,7 +510,7 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "in"
-    description: "(ANY, ANY...)"
+    description: "(ANY, ANY...) (ANY, VARIANT...) (VARIANT, ANY...)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "instant_of_wall_time"
@@ -688,11 +690,11 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "less"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "less_equal"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "levenshtein"
@@ -972,11 +974,11 @@ scalar_functions:
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "not_distinct"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "not_equal"
-    description: "(ANY, ANY)"
+    description: "(ANY, ANY) (ANY, VARIANT) (VARIANT, ANY)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "now"
@@ -1437,6 +1439,14 @@ scalar_functions:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "uuidv7"
     description: "()"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "variant_extract"
+    description: "(VARIANT, BIGINT) (VARIANT, VARCHAR)"
+    impls:
+      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
+  - name: "variant_order"
+    description: "(VARIANT)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "wall_time"

@@ -73,7 +73,7 @@ type sidecar struct {
 
 const newestReaderVersion = 3
 
-// knownFeatures are read, or ask nothing of a reader. A variant column is refused by its type.
+// knownFeatures are read, or ask nothing of a reader.
 var knownFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint",
 	"vacuumProtocolCheck", "variantType", "variantType-preview", "variantShredding", "variantShredding-preview",

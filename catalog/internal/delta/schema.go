@@ -14,7 +14,8 @@ import (
 var primitives = map[string]*vector.Type{
 	"boolean": vector.Bool, "byte": vector.Int8, "short": vector.Int16, "integer": vector.Int32, "long": vector.Int64,
 	"float": vector.Float32, "double": vector.Float64, "string": vector.Text, "binary": vector.Blob, "void": vector.Null,
-	"date": vector.Date, "timestamp": vector.TimestampTZ, "timestamp_ntz": vector.Timestamp, "decimal": vector.DecimalOf(10, 0),
+	"variant": vector.Variant,
+	"date":    vector.Date, "timestamp": vector.TimestampTZ, "timestamp_ntz": vector.Timestamp, "decimal": vector.DecimalOf(10, 0),
 }
 
 // jsonType is a nested type. A primitive is a JSON string.

@@ -78,7 +78,7 @@ func textAt(tree map[string]any, path []string) *string {
 
 func (s *schema) bound(text *string, t *vector.Type) vector.Value {
 	// A FLOAT printed as 0.1 is not the DOUBLE 0.1.
-	if text == nil || t.Kind == vector.KindBlob || t.Precision > exactDigits || t.Kind == vector.KindFloat64 && s.wasWidened {
+	if text == nil || t.Kind == vector.KindBlob || t.Kind == vector.KindVariant || t.Precision > exactDigits || t.Kind == vector.KindFloat64 && s.wasWidened {
 		return vector.Value{}
 	}
 	value, _ := s.parser.Parse(*text, t) // without a Type on failure

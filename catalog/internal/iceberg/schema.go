@@ -15,7 +15,8 @@ import (
 var primitives = map[string]*vector.Type{
 	"unknown": vector.Null, "boolean": vector.Bool, "int": vector.Int32, "long": vector.Int64,
 	"float": vector.Float32, "double": vector.Float64, "string": vector.Text, "binary": vector.Blob, "uuid": vector.UUID,
-	"date": vector.Date, "time": vector.Time, "timestamp": vector.Timestamp, "timestamptz": vector.TimestampTZ,
+	"variant": vector.Variant,
+	"date":    vector.Date, "time": vector.Time, "timestamp": vector.Timestamp, "timestamptz": vector.TimestampTZ,
 	"timestamp_ns": vector.TimestampOf(vector.Nano, false), "timestamptz_ns": vector.TimestampOf(vector.Nano, true),
 }
 

@@ -36,7 +36,7 @@ func (r binaryRow) value(i int, f *field) vector.Value {
 	word := binary.LittleEndian.Uint64(body[slot:])
 	x := vector.Value{Type: f.Type}
 	switch t := f.Type; {
-	case t.IsNested():
+	case t.HasParts():
 		return vector.Value{}
 	case t.Kind == vector.KindTimestamp:
 		return body.timestamp(word, f)

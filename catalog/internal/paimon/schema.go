@@ -126,7 +126,7 @@ var primitives = map[string]*vector.Type{
 	"BOOLEAN": vector.Bool, "TINYINT": vector.Int8, "SMALLINT": vector.Int16, "INT": vector.Int32, "INTEGER": vector.Int32,
 	"BIGINT": vector.Int64, "FLOAT": vector.Float32, "DOUBLE": vector.Float64, "DATE": vector.Date, "TIME": vector.Time,
 	"STRING": vector.Text, "VARCHAR": vector.Text, "CHAR": vector.Text,
-	"BYTES": vector.Blob, "VARBINARY": vector.Blob, "BINARY": vector.Blob,
+	"BYTES": vector.Blob, "VARBINARY": vector.Blob, "BINARY": vector.Blob, "VARIANT": vector.Variant,
 }
 
 func primitive(spelling []string) (f field, _ error) {

@@ -44,11 +44,12 @@ func To(e plan.Expr, to *vector.Type, try bool) (plan.Expr, error) {
 }
 
 func needsZone(from, to *vector.Type) bool {
-	return (hasZone(from) || hasZone(to)) && (!from.Zoned || !to.Zoned)
+	return (hasZone(from) || hasZone(to)) && (!from.Zoned || !to.Zoned) && to.Kind != vector.KindVariant
 }
 
+// hasZone is true of a variant, which may hold an instant.
 func hasZone(t *vector.Type) bool {
-	return t.Zoned || slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return hasZone(f.Type) })
+	return t.Zoned || t.Kind == vector.KindVariant || slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return hasZone(f.Type) })
 }
 
 // Value converts one value. env may be nil.
@@ -137,6 +138,10 @@ func find(r route) (conversion, bool) {
 	switch {
 	case from.Kind == vector.KindNull || from.Equal(to) || from.IsJSON && to.Equal(vector.Text) && !r.inDocument:
 		return conversion{run: relabel}, true
+	case from.Kind == vector.KindVariant:
+		return r.fromVariant()
+	case to.Kind == vector.KindVariant:
+		return r.toVariant()
 	case to.IsJSON:
 		return r.toJSON(), true
 	case from.IsJSON:

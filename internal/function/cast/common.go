@@ -59,6 +59,8 @@ func (u unifier) pair(a, b *vector.Type) *vector.Type {
 	switch {
 	case a.Kind == vector.KindNull, a.Kind == vector.KindBool && b.IsInteger():
 		return b
+	case a.Kind == vector.KindVariant || b.Kind == vector.KindVariant:
+		return vector.Variant
 	case a.IsNumber() && b.IsNumber():
 		return u.number(a, b)
 	case a.Kind == vector.KindText && b.Kind == vector.KindText:

@@ -74,6 +74,8 @@ func targetCost(t *vector.Type) int {
 		return 149
 	case vector.KindList, vector.KindStruct, vector.KindMap:
 		return 160
+	case vector.KindVariant:
+		return 500
 	}
 	return 110
 }
@@ -82,6 +84,8 @@ func widens(from, to *vector.Type) bool {
 	switch {
 	case from.Kind == vector.KindNull:
 		return true
+	case from.Kind == vector.KindVariant:
+		return to.Kind == from.Kind || to.Kind == vector.KindText
 	case from.IsInteger() && to.IsInteger():
 		return from.Kind == to.Kind || to.Width() > from.Width() && (from.IsUnsigned() || !to.IsUnsigned())
 	case from.IsFloat():

@@ -2,7 +2,6 @@ package jsontext
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -12,38 +11,7 @@ import (
 )
 
 // AppendString appends text as a JSON string.
-func AppendString(dst []byte, text string) []byte {
-	const special, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
-	dst = append(dst, '"')
-	for i := range len(text) {
-		if b := text[i]; b >= ' ' && b != '"' && b != '\\' {
-			dst = append(dst, b)
-		} else if at := strings.IndexByte(special, b); at >= 0 {
-			dst = append(dst, '\\', letters[at])
-		} else {
-			dst = fmt.Appendf(dst, `\u%04X`, b)
-		}
-	}
-	return append(dst, '"')
-}
-
-func appendFloat(dst []byte, f float64) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return append(dst, "NaN"...)
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
-	case size >= 1e21 || size != 0 && size < 1e-6:
-		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
-		power, _ := strconv.Atoi(exponent)
-		return fmt.Appendf(dst, "%se%d", mantissa, power)
-	case f == math.Trunc(f):
-		return append(strconv.AppendFloat(dst, f, 'f', -1, 64), ".0"...)
-	}
-	return strconv.AppendFloat(dst, f, 'f', -1, 64)
-}
+func AppendString(dst []byte, text string) []byte { return vector.AppendJSONString(dst, text) }
 
 // AppendCompact appends v without spaces, with one spelling for each string and number.
 func (v Value) AppendCompact(dst []byte) []byte {
@@ -57,7 +25,7 @@ func (v Value) AppendCompact(dst []byte) []byte {
 			dst = AppendString(dst, Value(token).Text())
 		case (first == '-' || first-'0' <= 9) && strings.ContainsAny(token, ".eE"):
 			if f, err := strconv.ParseFloat(token, 64); err == nil {
-				dst = appendFloat(dst, f)
+				dst = vector.AppendJSONFloat(dst, f)
 				break
 			}
 			fallthrough
@@ -87,10 +55,12 @@ func Append(dst []byte, x vector.Value, zone *time.Location) []byte {
 		return AppendString(dst, x.Bytes)
 	case t.Kind == vector.KindText:
 		return AppendString(dst, x.Bytes)
+	case t.Kind == vector.KindVariant:
+		return vector.VariantValue(x.Bytes).AppendJSON(dst, zone)
 	case t.IsFloat():
-		return appendFloat(dst, x.Float)
+		return vector.AppendJSONFloat(dst, x.Float)
 	case t.Kind == vector.KindDecimal && t.Precision <= mostExactDigits:
-		return appendFloat(dst, float64(x.Int)/math.Pow10(t.Scale))
+		return vector.AppendJSONFloat(dst, float64(x.Int)/math.Pow10(t.Scale))
 	case t.IsNumber() || t.Kind == vector.KindBool:
 		return x.AppendText(dst, zone)
 	case t.IsNested():

@@ -15,6 +15,8 @@ type Keys struct {
 	// other values the lookup.
 	sieve    [sieveBits / 64]uint64
 	spelling []byte
+	// numberOf, unless nil, takes the place of all the above.
+	numberOf func(id int32) int32
 
 	dictionary uint64 // the ID of the one that wanted is for
 	wanted     packed.Wanted
@@ -35,6 +37,10 @@ func NewKeys(keys []vector.Value) *Keys {
 	}
 	return k
 }
+
+// KeysOf returns a set of INTEGER keys that may be too many to list. Others
+// have a negative number. It serves only Cursor.Find.
+func KeysOf(numberOf func(id int32) int32) *Keys { return &Keys{numberOf: numberOf} }
 
 // hasManySpellings tells whether equal values can differ in their bits.
 func hasManySpellings(t *vector.Type) bool { return t.IsFloat() || t.Kind == vector.KindInterval }
@@ -64,6 +70,14 @@ func (k *Keys) spell(v *vector.Vector, row int) []byte {
 
 // each calls found for the rows of a flat vector without NULLs that hold a key.
 func (k *Keys) each(v *vector.Vector, found func(row int, key int32)) {
+	if k.numberOf != nil {
+		for row, id := range vector.Values[int32](v) {
+			if key := k.numberOf(id); key >= 0 {
+				found(row, key)
+			}
+		}
+		return
+	}
 	sieve, width := vector.Bitmap(k.sieve[:]), v.Type.Width()
 	for row := range v.Len {
 		if sieve.Get(sift(v.Data[row*width:][:width])) {

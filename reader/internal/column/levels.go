@@ -8,6 +8,7 @@ import (
 
 	"flightd/internal/fault"
 	"flightd/internal/vector"
+	"flightd/reader/internal/packed"
 )
 
 var errTooFew = fault.Corruptf("it has fewer values than the row group's rows need")
@@ -150,6 +151,39 @@ func (c *Cursor) Undefined(depth int, items Items, level int, mark func(i int)) 
 	if level == 0 {
 		return nil
 	}
+	return c.eachNullMask(depth, items, level, func(piece piece, nulls *packed.Mask) {
+		if nulls.Count == 0 {
+			return
+		}
+		slots, shift := c.slotsOf(depth, piece)
+		for i, slot := range slots {
+			if nulls.Get(int(slot + shift)) {
+				mark(piece.start + i)
+			}
+		}
+	})
+}
+
+// Defined appends the positions of the items whose definition level is the
+// given one at least.
+func (c *Cursor) Defined(positions []int32, depth int, items Items, level int) ([]int32, error) {
+	err := c.eachNullMask(depth, items, level, func(piece piece, nulls *packed.Mask) {
+		slots, shift := c.slotsOf(depth, piece)
+		if isDense(slots) {
+			positions = nulls.AppendUnset(positions, slots[0]+shift, int32(len(slots)), int32(piece.start))
+			return
+		}
+		for i, slot := range slots {
+			if !nulls.Get(int(slot + shift)) {
+				positions = append(positions, int32(piece.start+i))
+			}
+		}
+	})
+	return positions, err
+}
+
+// eachNullMask visits the pieces of some items, with their page's slots below a level.
+func (c *Cursor) eachNullMask(depth int, items Items, level int, visit func(piece, *packed.Mask)) error {
 	pieces, err := c.split(depth, items)
 	if err != nil {
 		return c.chunk.named(err)
@@ -159,20 +193,17 @@ func (c *Cursor) Undefined(depth int, items Items, level int, mark func(i int)) 
 		if err != nil {
 			return c.chunk.named(err)
 		}
-		if nulls.Count == 0 {
-			continue
-		}
-		slots, shift := piece.at, piece.shift
-		if depth < c.depth {
-			c.env.positions = vector.Resized(c.env.positions, len(slots))
-			piece.page.descend(depth, c.depth, c.env.positions, slots, shift, 0)
-			slots, shift = c.env.positions, 0
-		}
-		for i, slot := range slots {
-			if nulls.Get(int(slot + shift)) {
-				mark(piece.start + i)
-			}
-		}
+		visit(piece, nulls)
 	}
 	return nil
+}
+
+// slotsOf returns the first slots of a piece's items, as slots[i]+shift.
+func (c *Cursor) slotsOf(depth int, piece piece) (slots []int32, shift int32) {
+	if depth == c.depth {
+		return piece.at, piece.shift
+	}
+	c.env.positions = vector.Resized(c.env.positions, len(piece.at))
+	piece.page.descend(depth, c.depth, c.env.positions, piece.at, piece.shift, 0)
+	return c.env.positions, 0
 }

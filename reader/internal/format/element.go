@@ -28,6 +28,7 @@ const (
 	LogicalBSON      Logical = 13
 	LogicalUUID      Logical = 14
 	LogicalFloat16   Logical = 15
+	LogicalVariant   Logical = 16
 	logicalUnknown   Logical = 255
 )
 
@@ -130,7 +131,7 @@ func readElement(r *thrift.Reader) *element {
 
 func readAnnotation(r *thrift.Reader) (a Annotation) {
 	for kind := range r.Fields() {
-		if a.Logical = logicalUnknown; kind > 0 && kind <= int(LogicalFloat16) {
+		if a.Logical = logicalUnknown; kind > 0 && kind <= int(LogicalVariant) {
 			a.Logical = Logical(kind)
 		}
 		for id := range r.Fields() {

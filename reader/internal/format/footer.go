@@ -90,6 +90,8 @@ type footerParser struct {
 	elements []*element
 	orders   []int // the kind of each leaf's ColumnOrder
 	writer   string
+	// arrowSchema is borrowed from the footer, and nil if that has none.
+	arrowSchema []byte
 }
 
 // ParseFooter parses the footer of a file of the given size. It calls reserve
@@ -111,6 +113,9 @@ func ParseFooter(footer []byte, fileSize int64, reserve func(bytes int64) error)
 		if err := p.checkGroup(&p.Groups[i]); err != nil {
 			return nil, err
 		}
+	}
+	if err := p.findShreddedMaps(); err != nil {
+		return nil, err
 	}
 	file := p.File
 	return &file, reserve(p.unpaid)
@@ -147,6 +152,10 @@ func (p *footerParser) readFile() {
 					p.Groups = append(p.Groups, p.readGroup())
 				}
 			}
+		case 5:
+			for range p.Elements() {
+				p.readEntry()
+			}
 		case 6:
 			p.writer = string(p.Bytes())
 		case 7:
@@ -158,6 +167,18 @@ func (p *footerParser) readFile() {
 		case 8:
 			p.refuse(errEncrypted)
 		}
+	}
+}
+
+func (p *footerParser) readEntry() {
+	var parts [3][]byte // the key and the value, by id
+	for id := range p.Fields() {
+		if id >= 1 && id < len(parts) {
+			parts[id] = p.Bytes()
+		}
+	}
+	if string(parts[1]) == arrowSchemaEntry {
+		p.arrowSchema = parts[2]
 	}
 }
 

@@ -2,6 +2,7 @@ package format
 
 import (
 	"flightd/internal/fault"
+	"flightd/internal/shredding"
 	"flightd/internal/vector"
 )
 
@@ -16,7 +17,7 @@ type Schema struct {
 	Leaves []*Node // in the order of a row group's chunks
 }
 
-// Node is a leaf, a struct, a list or a map. A list has one child, its element.
+// Node is a leaf, a struct, a variant, a list or a map. A list has one child, its element.
 // So has a map: a struct of its key and its value.
 type Node struct {
 	Name     string
@@ -30,6 +31,11 @@ type Node struct {
 	// Defined is the least definition level at which the node is not NULL. A
 	// list or map has elements from the level after.
 	Defined int
+	// Shredding is set for a map that is stored as a struct, whose fields are
+	// then the node's children.
+	Shredding *shredding.Layout
+	// Storage is set for a variant. It is the struct whose fields are the children.
+	Storage *vector.Type
 
 	// The rest describes a leaf.
 	Annotation
@@ -40,7 +46,7 @@ type Node struct {
 }
 
 // IsLeaf reports whether the node has pages of its own.
-func (n *Node) IsLeaf() bool { return !n.Type.IsNested() }
+func (n *Node) IsLeaf() bool { return !n.Type.HasParts() }
 
 // Shallowest returns the first of the least repeated leaves at or below n.
 func (n *Node) Shallowest() *Node {
@@ -190,7 +196,9 @@ func (s *Schema) structOf(e *element, at place) (*Node, error) {
 		}
 		node.Children, fields[i] = append(node.Children, child), vector.Field{Name: child.Name, Type: child.Type}
 	}
-	node.Type = vector.StructOf(fields...)
+	if node.Type = vector.StructOf(fields...); e.Logical == LogicalVariant && at.path != "" {
+		node.Type, node.Storage = vector.Variant, node.Type
+	}
 	return node, nil
 }
 

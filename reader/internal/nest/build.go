@@ -88,6 +88,8 @@ func (b *builder) build(f *field, wants []want) (all nodes) {
 		switch {
 		case f.node == nil || w.kept == nil:
 			all = append(all, constantOf(f.substitute(w), w.out))
+		case f.variant != nil:
+			all = append(all, b.buildVariant(f, w))
 		case len(w.path) > 0:
 			first := w.path[0]
 			to, rest := w.kept.follow(f, first)
@@ -131,6 +133,8 @@ func (b *builder) buildValue(f *field, w want) node {
 	switch {
 	case f.decoder != nil:
 		return &leafNode{cursor: b.cursor(f.decoder), convert: f.mapping.Convert, out: w.out}
+	case f.shredded != nil:
+		return b.buildShreddedMap(f, w)
 	case f.typ.Kind == vector.KindStruct:
 		return b.buildStruct(f, w, f.node.Defined > 0)
 	}
@@ -157,10 +161,16 @@ func (b *builder) buildBranch(s *step, guards ...int) *branch {
 		br.inner, br.outer = append(br.inner, s.wants[i].out), append(br.outer, w.out)
 		br.types = append(br.types, typeAt(s.to.typ, w.path))
 	}
-	outer := b.guards
-	b.guards = slices.Concat(outer, guards)
-	br.parts, b.guards = b.build(s.to, s.wants), outer
+	br.parts = b.buildGuarded(s.to, s.wants, guards)
 	return br
+}
+
+// buildGuarded builds nodes that are read only if the guards' keys are there.
+func (b *builder) buildGuarded(f *field, wants []want, guards []int) nodes {
+	outer := b.guards
+	defer func() { b.guards = outer }()
+	b.guards = slices.Concat(outer, guards)
+	return b.build(f, wants)
 }
 
 func (b *builder) buildSearch(f *field, keys []vector.Value) *search {
@@ -177,6 +187,9 @@ func (b *builder) buildSearch(f *field, keys []vector.Value) *search {
 }
 
 func (b *builder) buildKeys(f *field, steps []*step) node {
+	if f.shredded != nil {
+		return b.buildShreddedKeys(f.shredded, steps)
+	}
 	keys := make([]vector.Value, len(steps))
 	for i, s := range steps {
 		keys[i] = s.Key

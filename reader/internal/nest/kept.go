@@ -107,9 +107,25 @@ func (k *kept) ofElements(f *field, named ...plan.Step) *kept {
 	return keep(paths...)
 }
 
+// ofValues returns what is kept of a map's value, if its key is the one that
+// each of the steps names.
+func (k *kept) ofValues(named ...plan.Step) *kept {
+	if k == keepAll {
+		return k
+	}
+	paths := slices.Clone(k.rests[stepName{kind: plan.EveryStep}])
+	for _, step := range named {
+		paths = append(paths, k.rests[nameOf(step)]...)
+	}
+	return keep(paths...)
+}
+
 // follow takes a step from a field that the file has. It returns the part that
 // the step leads to, and what is kept of that.
 func (k *kept) follow(f *field, step plan.Step) (*field, *kept) {
+	if f.shredded != nil {
+		return f.shredded.slots[0], k.ofValues(step) // any slot tells the type
+	}
 	to := f.partAt(step)
 	switch {
 	case step.Kind == plan.KeyStep && f.key() == nil:
@@ -156,6 +172,7 @@ func (f *field) key() *field {
 func typeAt(t *vector.Type, path plan.Path) *vector.Type {
 	for _, step := range path {
 		switch {
+		case t.Kind == vector.KindVariant:
 		case step.Kind == plan.FieldStep:
 			t = t.Fields[vector.FindField(t.Fields, step.Field)].Type
 		case step.Kind == plan.KeyStep && t.Kind == vector.KindList:

@@ -115,18 +115,6 @@ func (l *Layout) Needs(absent []bool) []Need {
 	return needs
 }
 
-// Origin tells where a column's values come from, so that metadata can speak for them.
-type Origin struct {
-	// Leaf, unless negative, holds every value of the column that is not NULL.
-	// If it has a depth, the column can be NULL where the leaf is not.
-	Leaf int
-	// Probes are the keys on the way. If one is absent, the column is NULL.
-	Probes []int
-	// Constant, if it has a Type, is the value of every row.
-	Constant   vector.Value
-	IsPosition bool
-}
-
 // NewLayout fails if the file holds a wanted field in a type that does not suit the table's.
 func NewLayout(spec Spec) (*Layout, error) {
 	l := &Layout{Spec: spec, fields: map[int]*field{}, InWantedField: make([]bool, len(spec.Schema.Leaves))}
@@ -179,32 +167,4 @@ func (known wishes) wantOf(c scan.Column) want {
 		w.path, w.only = c.Path[:last], &c.Path[last]
 	}
 	return w
-}
-
-func (l *Layout) originOf(column int, known wishes) Origin {
-	c, origin := l.Columns[column], Origin{Leaf: -1}
-	f, w := l.fields[c.Field], known.wantOf(c)
-	switch {
-	case l.IsConstant[column] || w.only != nil && w.only.Kind == plan.PresenceStep:
-		return origin
-	case f.mapping.Position:
-		return Origin{Leaf: -1, IsPosition: true}
-	}
-	isInside := false // of a list or map, where a default is not every row's value
-	for ; len(w.path) > 0 && f.node != nil && w.kept != nil; w.path = w.path[1:] {
-		step, parent := w.path[0], f
-		if f, w.kept = w.kept.follow(f, step); step.Kind == plan.KeyStep && w.kept != nil {
-			origin.Probes = append(origin.Probes, l.probe(parent.key().decoder, step.Key))
-		}
-		isInside = isInside || step.Kind != plan.FieldStep
-	}
-	switch {
-	case w.kept == nil || f.node == nil && f.substitute(w).Null:
-		origin.Constant = vector.NullValue(c.Type)
-	case f.node == nil && !isInside:
-		origin.Constant = f.substitute(w)
-	case f.decoder != nil && f.mapping.Convert == nil:
-		origin.Leaf = l.leaf(f.decoder)
-	}
-	return origin
 }

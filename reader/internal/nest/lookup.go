@@ -44,13 +44,18 @@ type search struct {
 	cursor *column.Cursor
 	keys   *column.Keys
 	group  *Group
-	probes []int // one for each key
+	probes []int // one for each key, or none
 	hits   column.Hits
 }
 
-// find reads nothing if the row group is known to lack every key.
+// isFutile reports whether the row group is known to lack every key.
+func (s *search) isFutile() bool {
+	return len(s.probes) > 0 && !slices.ContainsFunc(s.probes, func(probe int) bool { return !s.group.Absent[probe] })
+}
+
+// find reads nothing if it is futile.
 func (s *search) find(maps column.Items) (*column.Hits, error) {
-	if !slices.ContainsFunc(s.probes, func(probe int) bool { return !s.group.Absent[probe] }) {
+	if s.isFutile() {
 		s.hits.Slots.At, s.hits.Maps, s.hits.Keys = s.hits.Slots.At[:0], s.hits.Maps[:0], s.hits.Keys[:0]
 		return &s.hits, nil
 	}
@@ -163,7 +168,7 @@ func spread(out, src *vector.Vector, at []int32, n int) {
 	case src.Form == vector.Constant && src.IsNull(0):
 		out.Alias(src)
 		out.Len = n
-	case src.Form == vector.Dictionary:
+	case src.Form == vector.Dictionary && src.Dict.Valid != nil:
 		codes, null := out.ResetDictionary(src.Dict, n), uint32(src.Dict.Len-1)
 		for i := range codes {
 			codes[i] = null
@@ -178,18 +183,7 @@ func spread(out, src *vector.Vector, at []int32, n int) {
 func spreadFlat(out, src *vector.Vector, at []int32, n int) {
 	out.Reset(src.Type, n)
 	clear(out.Data)
-	switch src.Type.Width() {
-	case 1:
-		scatter(out.Data, src.Data, at)
-	case 2:
-		scatter(vector.Values[uint16](out), vector.Values[uint16](src), at)
-	case 4:
-		scatter(vector.Values[uint32](out), vector.Values[uint32](src), at)
-	case 8:
-		scatter(vector.Values[uint64](out), vector.Values[uint64](src), at)
-	case 16:
-		scatter(vector.Values[vector.Int128](out), vector.Values[vector.Int128](src), at)
-	}
+	scatterValues(out, src, at)
 	valid := out.OwnValidity()
 	clear(valid)
 	for i, row := range at {
@@ -203,6 +197,22 @@ func spreadFlat(out, src *vector.Vector, at []int32, n int) {
 	}
 	for i, child := range out.Children {
 		spread(child, src.Children[i], at, n)
+	}
+}
+
+// scatterValues copies the rows of a flat vector to some positions of another.
+func scatterValues(out, src *vector.Vector, at []int32) {
+	switch src.Type.Width() {
+	case 1:
+		scatter(out.Data, src.Data, at)
+	case 2:
+		scatter(vector.Values[uint16](out), vector.Values[uint16](src), at)
+	case 4:
+		scatter(vector.Values[uint32](out), vector.Values[uint32](src), at)
+	case 8:
+		scatter(vector.Values[uint64](out), vector.Values[uint64](src), at)
+	case 16:
+		scatter(vector.Values[vector.Int128](out), vector.Values[vector.Int128](src), at)
 	}
 }
 

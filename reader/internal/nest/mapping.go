@@ -47,6 +47,9 @@ type field struct {
 	children []*field
 	decoder  *values.Decoder // of a leaf
 	mapping  Mapping
+	// shredded takes the place of children, if the file holds a map that way.
+	shredded *shredded
+	variant  *storedVariant
 }
 
 // findChild returns the child of a file's struct that holds a field, or nil.
@@ -100,13 +103,17 @@ func bind(t *vector.Type, node *format.Node, m Mapping) (f *field, err error) {
 	f = &field{typ: t, node: node, mapping: m}
 	switch {
 	case node == nil:
+	case node.Shredding != nil:
+		f.shredded, err = bindShredded(f)
+	case t.Kind == vector.KindVariant:
+		err = f.bindVariant()
 	case node.IsLeaf() && m.Convert != nil:
 		f.decoder, err = values.NewDecoder(node, m.Stored)
 	case node.IsLeaf():
 		f.decoder, err = values.NewDecoder(node, t)
-	case !t.IsNested() || (t.Kind == vector.KindStruct) != (node.Type.Kind == vector.KindStruct),
+	case !t.IsNested() || !node.Type.IsNested() || (t.Kind == vector.KindStruct) != (node.Type.Kind == vector.KindStruct),
 		t.Kind == vector.KindMap && !isPair(node.Children[0].Type):
-		err = fault.Invalidf("column %s is %s, which cannot be read as the table's %s", node.Name, node.Type, t)
+		err = f.errType()
 	case t.Kind == vector.KindStruct:
 		err = f.bindChildren(func(i int) *format.Node { return findField(node, t.Fields, m.Children, i) })
 	case t.Kind == vector.KindList:
@@ -117,6 +124,10 @@ func bind(t *vector.Type, node *format.Node, m Mapping) (f *field, err error) {
 		err = entry.bindChildren(func(i int) *format.Node { return entry.node.Children[i] })
 	}
 	return f, err
+}
+
+func (f *field) errType() error {
+	return fault.Invalidf("column %s is %s, which cannot be read as the table's %s", f.node.Name, f.node.Type, f.typ)
 }
 
 func isPair(t *vector.Type) bool { return t.Kind == vector.KindStruct && len(t.Fields) == 2 }

@@ -147,6 +147,19 @@ func (m *Mask) Word(slot int) uint64 {
 	return pair[0]>>(slot&63) | pair[1]<<1<<(63-slot&63)
 }
 
+// AppendUnset appends base+i for each of n slots, first+i, whose bit is off.
+func (m *Mask) AppendUnset(dst []int32, first, n, base int32) []int32 {
+	old, unset := len(dst), int(n-m.Rank(first+n)+m.Rank(first))
+	dst = slices.Grow(dst, unset)[:old+unset]
+	for i, k := int32(0), old; k < len(dst); i += 64 {
+		for word := ^m.Word(int(first+i)) & (1<<uint(n-i) - 1); word != 0; word &= word - 1 {
+			dst[k] = base + i + int32(bits.TrailingZeros64(word))
+			k++
+		}
+	}
+	return dst
+}
+
 // Select finds the set bits whose ranks are ranks[i]+shift, which ascend and
 // are below Count, and stores each one's slot plus base.
 func (m *Mask) Select(slots, ranks []int32, shift, base int32) {

@@ -40,7 +40,7 @@ func NewDecoder(leaf *format.Node, to *vector.Type) (*Decoder, error) {
 // that then does not fit is an error.
 func CanRead(from, to *vector.Type) bool {
 	switch {
-	case to.IsNested():
+	case to.HasParts() || from.HasParts():
 		return false
 	case from.IsInteger():
 		return to.IsNumber()

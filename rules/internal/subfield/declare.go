@@ -92,7 +92,7 @@ func (a *analysis) passOn(outputs, inputs []*plan.Column) {
 func (a *analysis) visitOther(n plan.Node) {
 	partly := map[*plan.Expr]*need{}
 	note := func(m *plan.Measure) {
-		if len(m.Args) > 0 && m.Args[0].Type().IsNested() {
+		if len(m.Args) > 0 && m.Args[0].Type().HasParts() {
 			partly[&m.Args[0]] = a.needOfArgument(m)
 		}
 	}
@@ -138,7 +138,7 @@ func (a *analysis) needOfArgument(m *plan.Measure) *need {
 func (a *analysis) visitUnnest(unnest *plan.Unnest) {
 	for _, list := range unnest.Lists {
 		element := a.needs[list.Column]
-		if !list.Column.Type().IsNested() {
+		if !list.Column.Type().HasParts() {
 			element = whole
 		}
 		if wanted := a.wantedKeys[unnest]; wanted != nil {

@@ -57,7 +57,7 @@ func (x *extractor) trace(n plan.Node, restricted plan.ColumnSet, padded bool) {
 		}
 	}
 	found := func(column *plan.Column, comesFromRead bool) {
-		if comesFromRead && column.Type().IsNested() {
+		if comesFromRead && column.Type().HasParts() {
 			x.origins[column] = origin{column, padded}
 		}
 	}

@@ -142,7 +142,7 @@ func everyElement(element *need) *need {
 // normalized returns the need of a value of type t in the one form that a read
 // is given: no part that another covers, and no two ways into one container.
 func (n *need) normalized(t *vector.Type) *need {
-	if n.whole || !t.IsNested() {
+	if n.whole || !t.HasParts() {
 		return whole
 	}
 	result := &need{size: n.size, keys: n.keys, parts: map[string]*part{}}
@@ -173,6 +173,8 @@ func (n *need) normalized(t *vector.Type) *need {
 
 func typeAt(t *vector.Type, step plan.Step) *vector.Type {
 	switch {
+	case t.Kind == vector.KindVariant:
+		return t
 	case step.Kind == plan.FieldStep:
 		return t.Fields[vector.FindField(t.Fields, step.Field)].Type
 	case step.Kind == plan.KeyStep && t.Kind == vector.KindList:

@@ -11,12 +11,12 @@ func (a *analysis) require(e plan.Expr, n *need) {
 	if n == nil {
 		return
 	}
-	if !e.Type().IsNested() {
+	if !e.Type().HasParts() {
 		n = whole
 	}
 	switch e := e.(type) {
 	case *plan.Column:
-		if e.Type().IsNested() {
+		if e.Type().HasParts() {
 			a.needs[e] = merge(a.needs[e], n)
 		}
 	case *plan.Lambda:
@@ -92,7 +92,7 @@ func (a *analysis) needOfIteratedList(call *plan.Call, n *need) *need {
 	lambda := call.Args[1].(*plan.Lambda)
 	a.require(lambda.Body, merge(&need{}, n.element()))
 	param := lambda.Params[0]
-	if !param.Type().IsNested() {
+	if !param.Type().HasParts() {
 		return whole
 	}
 	element := merge(nil, a.needs[param])

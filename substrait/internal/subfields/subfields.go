@@ -76,6 +76,9 @@ func resolve(element *Element, t *vector.Type) (plan.Step, *vector.Type, error) 
 	if t == nil {
 		return plan.Step{}, nil, fault.Invalidf("the path must end here")
 	}
+	if step, ok := variantStep(element); ok && t.Kind == vector.KindVariant {
+		return step, t, nil
+	}
 	isList, isMap := t.Kind == vector.KindList, t.Kind == vector.KindMap
 	switch e := element.GetElement().(type) {
 	case *flightdpb.RequiredSubfieldsExtension_PathElement_Field:
@@ -113,6 +116,19 @@ func resolve(element *Element, t *vector.Type) (plan.Step, *vector.Type, error) 
 		return plan.Step{Kind: plan.PresenceStep}, nil, nil
 	}
 	return plan.Step{}, nil, fault.Invalidf("the element {%v} matches nothing in %s", element, t)
+}
+
+// variantStep takes a field's name for a key, spelled exactly.
+func variantStep(element *Element) (plan.Step, bool) {
+	switch e := element.GetElement().(type) {
+	case *flightdpb.RequiredSubfieldsExtension_PathElement_Field:
+		return plan.Step{Kind: plan.KeyStep, Key: vector.TextValue(e.Field)}, true
+	case *flightdpb.RequiredSubfieldsExtension_PathElement_StringKey:
+		return plan.Step{Kind: plan.KeyStep, Key: vector.TextValue(e.StringKey)}, true
+	case *flightdpb.RequiredSubfieldsExtension_PathElement_LongKey:
+		return plan.Step{Kind: plan.IndexStep, Index: e.LongKey}, e.LongKey > 0
+	}
+	return plan.Step{}, false
 }
 
 // entryOf returns the type whose Key and Element are those of a map, or of a
@@ -178,6 +194,9 @@ func Declare(field vector.Field, paths []plan.Path) *Column {
 }
 
 func typeAfter(step plan.Step, t *vector.Type) *vector.Type {
+	if t.Kind == vector.KindVariant {
+		return t
+	}
 	switch step.Kind {
 	case plan.FieldStep:
 		return t.Fields[vector.FindField(t.Fields, step.Field)].Type

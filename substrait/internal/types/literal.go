@@ -230,7 +230,7 @@ func (r *Reader) collection(t *vector.Type, literals []*pb.Expression_Literal) (
 	return vector.Value{Type: t, Items: items}, CheckSize(t)
 }
 
-// userLiteral reads a type whose structure is one string.
+// userLiteral reads a type whose structure is one string, or a variant.
 func (r *Reader) userLiteral(literal *pb.Expression_Literal_UserDefined) (vector.Value, error) {
 	resolve, anchor := r.userType, literal.GetTypeReference()
 	if alias, ok := literal.GetTypeAnchorType().(*pb.Expression_Literal_UserDefined_TypeAliasReference); ok {
@@ -243,6 +243,9 @@ func (r *Reader) userLiteral(literal *pb.Expression_Literal_UserDefined) (vector
 	var text string
 	fields := literal.GetStruct().GetFields()
 	ok := len(fields) == 1
+	if ok && t.Kind == vector.KindVariant {
+		return r.variant(fields[0])
+	}
 	if ok {
 		text = fields[0].GetString_()
 		_, ok = fields[0].GetLiteralType().(*pb.Expression_Literal_String_)
@@ -258,4 +261,18 @@ func (r *Reader) userLiteral(literal *pb.Expression_Literal_UserDefined) (vector
 		return vector.IntValue(t, int64(n)), nil
 	}
 	return vector.Value{}, fault.Unsupportedf("this encoding of a user-defined literal of %s", t)
+}
+
+// variant reads a scalar, or a list or map of further variants.
+func (r *Reader) variant(literal *pb.Expression_Literal) (vector.Value, error) {
+	x, err := r.Literal(literal)
+	if err != nil {
+		return x, err
+	}
+	if t := x.Type; t.Kind == vector.KindInterval || t.IsJSON || t.IsNested() && !t.Equal(vector.VariantArray) && !t.Equal(vector.VariantObject) {
+		return x, fault.Invalidf("a variant literal cannot hold %s", t)
+	}
+	var w vector.VariantWriter
+	w.Value(x)
+	return vector.Value{Type: vector.Variant, Null: x.Null, Bytes: string(w.Bytes)}, nil
 }

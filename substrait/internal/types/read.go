@@ -28,7 +28,7 @@ type userType struct {
 var userTypes = []userType{
 	{UnsignedURN, "u8", vector.Uint8}, {UnsignedURN, "u16", vector.Uint16},
 	{UnsignedURN, "u32", vector.Uint32}, {UnsignedURN, "u64", vector.Uint64},
-	{OurURN, "json", vector.JSON}, {OurURN, "null", vector.Null},
+	{OurURN, "json", vector.JSON}, {OurURN, "variant", vector.Variant}, {OurURN, "null", vector.Null},
 }
 
 // physicalVariations are the standard variations, which change no value.

@@ -155,11 +155,13 @@ func (w Writer) Literal(value vector.Value) *pb.Expression_Literal {
 }
 
 func (w Writer) userLiteral(user userType, value vector.Value) *pb.Expression_Literal_UserDefined {
-	text := value.Bytes
+	inner := vector.TextValue(value.Bytes)
 	if value.Type.IsUnsigned() {
-		text = strconv.FormatUint(uint64(value.Int), 10)
+		inner.Bytes = strconv.FormatUint(uint64(value.Int), 10)
+	} else if value.Type.Kind == vector.KindVariant {
+		inner = vector.VariantValue(value.Bytes).Open()
 	}
-	structure := &pb.Expression_Literal_Struct{Fields: []*pb.Expression_Literal{w.Key(vector.TextValue(text))}}
+	structure := &pb.Expression_Literal_Struct{Fields: []*pb.Expression_Literal{w.Key(inner)}}
 	return &pb.Expression_Literal_UserDefined{
 		TypeAnchorType: &pb.Expression_Literal_UserDefined_TypeReference{TypeReference: w.Declare(user.urn, user.name)},
 		Val:            &pb.Expression_Literal_UserDefined_Struct{Struct: structure},
