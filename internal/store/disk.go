@@ -89,15 +89,18 @@ func (d *Disk) resolve(path string) (string, bool) {
 func describe(uri string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return errMissing(uri)
-	case errors.Is(err, fs.ErrPermission):
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return fault.Errorf(fault.Denied, "%s: %w", uri, err)
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE),
+		errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
 		return fault.Errorf(fault.Exhausted, "%s: %w", uri, err)
 	}
 	return fault.Invalidf("%s: %w", uri, err)
@@ -105,6 +108,13 @@ func describe(uri string, err error) error {
 
 // Stat describes the file or folder at a path.
 func (d *Disk) Stat(_ context.Context, path string) (Entry, error) {
+	if err := intercept(OpStat, d, path); err != nil {
+		return Entry{}, err
+	}
+	return d.stat(path)
+}
+
+func (d *Disk) stat(path string) (Entry, error) {
 	file, err := d.open(path)
 	if err != nil {
 		return Entry{}, err
@@ -135,7 +145,7 @@ func versionOf(info fs.FileInfo) string {
 
 // List returns what lies directly in a folder, in order of path.
 func (d *Disk) List(ctx context.Context, folder, after string) ([]Entry, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), intercept(OpList, d, folder)); err != nil {
 		return nil, err
 	}
 	file, err := d.open(folder)
@@ -153,7 +163,7 @@ func (d *Disk) List(ctx context.Context, folder, after string) ([]Entry, error) 
 	entries := make([]Entry, 0, len(infos))
 	for _, info := range infos {
 		if path := Join(folder, info.Name()); info.Mode()&fs.ModeSymlink != 0 {
-			entries = append(entries, d.follow(ctx, folder, path))
+			entries = append(entries, d.follow(folder, path))
 		} else {
 			entries = append(entries, d.entry(path, info))
 		}
@@ -173,7 +183,7 @@ func (d *Disk) listAfter(ctx context.Context, file *os.File, folder, after strin
 		if name <= after {
 			continue
 		}
-		entry, err := d.Stat(ctx, Join(folder, name))
+		entry, err := d.stat(Join(folder, name))
 		if err == nil {
 			entries = append(entries, entry)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -187,16 +197,16 @@ func (d *Disk) listAfter(ctx context.Context, file *os.File, folder, after strin
 // ListTree returns the files below a folder at any depth, in order of path.
 func (d *Disk) ListTree(ctx context.Context, folder string, skip func(name string) bool) ([]Entry, error) {
 	var files []Entry
-	for pending := []string{folder}; len(pending) > 0; pending = pending[1:] {
-		entries, err := d.List(ctx, pending[0], "")
-		if errors.Is(err, fs.ErrNotExist) && pending[0] != folder {
+	for pending := []Entry{{Object: Object{Path: folder}}}; len(pending) > 0; pending = pending[1:] {
+		entries, err := d.List(ctx, pending[0].Path, "")
+		if errors.Is(err, fs.ErrNotExist) && pending[0].Path != folder {
 			continue // removed since its parent was listed
 		} else if err != nil {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if entry.IsFolder && !skip(entry.Name()) {
-				pending = append(pending, entry.Path)
+			if entry.IsLinked = entry.IsLinked || pending[0].IsLinked; entry.IsFolder && !skip(entry.Name()) {
+				pending = append(pending, entry)
 			} else {
 				files = append(files, entry)
 			}
@@ -208,7 +218,7 @@ func (d *Disk) ListTree(ctx context.Context, folder string, skip func(name strin
 
 // Fetch returns the whole of a file.
 func (d *Disk) Fetch(ctx context.Context, path string) ([]byte, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), intercept(OpFetch, d, path)); err != nil {
 		return nil, err
 	}
 	file, err := d.open(path)
@@ -231,14 +241,15 @@ func (d *Disk) Fetch(ctx context.Context, path string) ([]byte, error) {
 }
 
 // follow describes the target of a link in a folder.
-func (d *Disk) follow(ctx context.Context, folder, link string) Entry {
-	entry, err := d.Stat(ctx, link)
+func (d *Disk) follow(folder, link string) Entry {
+	entry, err := d.stat(link)
 	switch {
 	case err != nil:
 		return Entry{Object: Object{Store: d, Path: link}, Refused: "a link that is broken or leads outside " + d.root}
 	case entry.IsFolder && d.leadsBack(folder, link):
 		return Entry{Object: entry.Object, Refused: "a link to a folder above it"}
 	}
+	entry.IsLinked = entry.IsFolder
 	return entry
 }
 

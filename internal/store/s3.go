@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -24,6 +25,8 @@ type Bucket struct {
 	credentials *credentials.Credentials
 	anonymous   bool
 	slots       chan struct{} // one for each running request
+
+	heedsConditions atomic.Bool
 }
 
 // URI returns s3://bucket/path.
@@ -112,6 +115,9 @@ func firstSkipped(key string, offset int, skip func(name string) bool) (string, 
 // list follows every page, or with MaxKeys returns the first entry alone. A
 // retry goes on after the last page that arrived.
 func (b *Bucket) list(ctx context.Context, options minio.ListObjectsOptions) ([]Entry, error) {
+	if err := intercept(OpList, b, options.Prefix); err != nil {
+		return nil, err
+	}
 	options.FetchOwner = new(false)
 	var entries []Entry
 	err := b.request(ctx, strings.TrimSuffix(options.Prefix, "/"), func(ctx context.Context, progress func()) error {
@@ -145,6 +151,9 @@ func (b *Bucket) entry(info minio.ObjectInfo) Entry {
 
 // Fetch returns the whole of a file.
 func (b *Bucket) Fetch(ctx context.Context, path string) ([]byte, error) {
+	if err := intercept(OpFetch, b, path); err != nil {
+		return nil, err
+	}
 	var data, missing []byte
 	object := Object{Store: b, Path: path}
 	err := b.request(ctx, path, func(ctx context.Context, progress func()) (err error) {

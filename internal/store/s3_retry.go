@@ -2,10 +2,13 @@ package store
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -24,25 +27,31 @@ const (
 	stallTimeout = 30 * time.Second
 )
 
-// attempt is one try of a request. It calls progress when something has arrived
-// that the next try need not ask for again.
+// attempt is one try of a request. It calls progress as bytes arrive or leave.
 type attempt func(ctx context.Context, progress func()) error
 
-// request runs try until it succeeds, fails for good, or has failed too often.
+// request retries an attempt that does not ask again for what has arrived.
 func (b *Bucket) request(ctx context.Context, path string, try attempt) error {
+	return b.retry(ctx, path, true, try)
+}
+
+// retry runs try until it succeeds, fails for good, or has failed too often.
+func (b *Bucket) retry(ctx context.Context, path string, resumes bool, try attempt) error {
 	if err := b.checkCredentials(path); err != nil {
 		return err
 	}
 	for failures := 0; ; {
 		progressed, err := b.tryOnce(ctx, try)
-		if progressed {
+		if progressed && resumes {
 			failures = 0
 		}
 		switch failures++; {
-		case ctx.Err() != nil:
-			return ctx.Err()
 		case err == nil:
 			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case failures == 1 && minio.ToErrorResponse(err).Code == "ExpiredToken":
+			b.credentials.Expire() // a file or a role may have newer ones
 		case !isTransient(err):
 			return b.explain(path, err)
 		case failures == maxAttempts:
@@ -91,16 +100,30 @@ func isTransient(err error) bool {
 	if _, isOurs := errors.AsType[*fault.Error](err); isOurs {
 		return false
 	}
+	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err); isUntrusted {
+		return false
+	}
 	reply, isReply := errors.AsType[minio.ErrorResponse](err)
-	return !isReply || reply.StatusCode >= http.StatusInternalServerError || reply.Code == "RequestTimeout" ||
-		reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusRequestTimeout
+	return !isReply || slices.Contains(transientCodes, reply.Code) || slices.Contains(transientStatuses, reply.StatusCode) ||
+		reply.StatusCode > http.StatusNotImplemented
 }
+
+var (
+	transientStatuses = []int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError}
+	// The first two also come in the body of a 200, when a multipart upload is completed.
+	transientCodes = []string{"InternalError", "SlowDown", "RequestTimeout", "ConditionalRequestConflict", "OperationAborted", "BadDigest"}
+)
 
 func (b *Bucket) explain(path string, err error) error {
 	reply, isReply := errors.AsType[minio.ErrorResponse](err)
+	_, isOurs := errors.AsType[*fault.Error](err)
 	switch {
-	case !isReply:
+	case isOurs:
 		return err
+	case !isReply:
+		return fault.Invalidf("%s: %w", b.URI(path), err)
+	case reply.StatusCode == http.StatusPreconditionFailed:
+		return errExists(b.URI(path))
 	case reply.Code == minio.NoSuchBucket:
 		return fault.Invalidf("%s: the bucket %q does not exist", b.URI(path), b.name)
 	case reply.StatusCode == http.StatusNotFound:
@@ -123,4 +146,30 @@ func fill(buffer []byte, body io.Reader, progress func()) ([]byte, error) {
 		}
 	}
 	return nil, nil
+}
+
+// lentBody is the body of one attempt. The transport may go on reading after
+// the request has failed, when the bytes are no longer ours to lend.
+type lentBody struct {
+	mu       sync.Mutex
+	rest     []byte
+	progress func()
+}
+
+func (b *lentBody) Read(into []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.rest) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(into, b.rest)
+	b.rest = b.rest[n:]
+	b.progress()
+	return n, nil
+}
+
+func (b *lentBody) takeBack() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.rest = nil
 }

@@ -1,10 +1,11 @@
-// Package store reads and lists files, on disk and in object storage.
+// Package store reads, lists and writes files, on disk and in object storage.
 //
 // A store is confined to one folder or bucket. Its paths are relative, with
 // slashes, and "" is its top.
 package store
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -20,6 +21,7 @@ const MaxFetchBytes = 1 << 30
 // Store holds objects. It is safe for concurrent use. An error for a missing
 // object or folder matches fs.ErrNotExist.
 type Store interface {
+	Writer
 	// URI spells a path in full.
 	URI(path string) string
 	// Remote reports whether every request costs a round trip, so that nearby
@@ -54,6 +56,8 @@ type Entry struct {
 	Object
 	Modified int64 // nanoseconds since 1970
 	IsFolder bool
+	// IsLinked is set for a link to a folder, and for what ListTree finds behind one.
+	IsLinked bool
 	// Refused, unless empty, tells why the entry cannot be read.
 	Refused string
 }
@@ -74,7 +78,7 @@ func (o Object) ReadAt(ctx context.Context, into []byte, offset int64) error {
 	if offset < 0 || offset > o.Size || int64(len(into)) > o.Size-offset {
 		return fault.Corruptf("%s: %d bytes at offset %d lie outside the file, which has %d", o, len(into), offset, o.Size)
 	}
-	if err := ctx.Err(); err != nil || len(into) == 0 {
+	if err := cmp.Or(ctx.Err(), intercept(OpRead, o.Store, o.Path)); err != nil || len(into) == 0 {
 		return err
 	}
 	return o.Store.ReadAt(ctx, o, into, offset)
