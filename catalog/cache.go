@@ -22,6 +22,7 @@ type cachedTable struct {
 	origin
 	lastUsed atomic.Int64
 	loading  turn
+	changed  lastChange
 
 	mu      sync.Mutex
 	opened  opened
@@ -50,9 +51,8 @@ func requestOf(want table.Want) string {
 }
 
 func (t *cachedTable) snapshot(ctx context.Context, want table.Want) (*Snapshot, error) {
-	now := time.Now()
-	t.lastUsed.Store(now.UnixNano())
-	oldest := now.Add(-max(t.lake.config.ttl(t.catalog != nil || t.at.Store.Remote()), 0))
+	t.lastUsed.Store(time.Now().UnixNano())
+	oldest := t.changed.oldestUsable(t.lake.config.ttl(t.catalog != nil || t.at.Store.Remote()))
 	if snapshot := t.recall(want, oldest); snapshot != nil {
 		return snapshot, nil
 	}

@@ -29,6 +29,8 @@ type Config struct {
 	// 10 s elsewhere, and a negative value lists for every query.
 	MetadataTTL time.Duration
 	S3          S3Config
+	// Writable lets tables be created and changed. Root then need not exist yet.
+	Writable bool
 	// Log is told of ignored files and unreadable places. Nil means slog.Default.
 	Log *slog.Logger
 }

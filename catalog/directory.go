@@ -2,12 +2,15 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"flightd/catalog/internal/delta"
 	"flightd/catalog/internal/folder"
 	"flightd/catalog/internal/iceberg"
 	"flightd/catalog/internal/table"
@@ -22,6 +25,7 @@ type directory struct {
 	listed time.Time
 	tables map[Name]*cachedTable
 	names  []Name
+	views  map[Name]*storedView
 }
 
 // origin is where a table is: in a store, or in a REST catalog.
@@ -33,7 +37,7 @@ type origin struct {
 
 func (l *Lake) current(ctx context.Context) (*directory, error) {
 	remote := len(l.catalogs) > 0 && l.root.Store == nil || l.root.Store != nil && l.root.Store.Remote()
-	return l.listedSince(ctx, time.Now().Add(-max(l.config.ttl(remote), 0)))
+	return l.listedSince(ctx, l.changed.oldestUsable(l.config.ttl(remote)))
 }
 
 func (l *Lake) listedSince(ctx context.Context, oldest time.Time) (*directory, error) {
@@ -48,7 +52,10 @@ func (l *Lake) listedSince(ctx context.Context, oldest time.Time) (*directory, e
 	if before != nil && before.listed.After(oldest) {
 		return before, nil
 	}
-	s := &search{Lake: l, began: time.Now(), found: map[Name]origin{}, judged: map[store.Object]string{}, problems: map[string]bool{}}
+	s := &search{
+		Lake: l, began: time.Now(), found: map[Name]origin{}, views: map[Name]*storedView{},
+		judged: map[store.Object]string{}, problems: map[string]bool{},
+	}
 	if err := s.run(ctx, before == nil); err != nil {
 		return nil, err
 	}
@@ -63,6 +70,7 @@ type search struct {
 	*Lake
 	began    time.Time
 	found    map[Name]origin
+	views    map[Name]*storedView
 	judged   map[store.Object]string // why a file is no table, or ""
 	problems map[string]bool
 }
@@ -152,7 +160,9 @@ func (s *search) searchRoot(ctx context.Context) error {
 func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable bool, err error) {
 	if entries, err = s.root.List(ctx); len(entries) == 0 {
 		root, statErr := s.root.Stat(ctx)
-		if statErr != nil || !root.IsFolder {
+		if s.config.Writable && errors.Is(statErr, fs.ErrNotExist) {
+			return nil, false, nil
+		} else if statErr != nil || !root.IsFolder {
 			return nil, true, statErr
 		}
 		return nil, false, err
@@ -185,7 +195,10 @@ func nameOfLoneTable(at store.Location) string {
 func (s *search) add(ctx context.Context, schema string, entries []store.Entry) {
 	var ignored []folder.Ignored
 	for _, entry := range entries { // in order of path, so x comes before x.parquet
-		if folder.IsHidden(entry.Name()) {
+		if entry.IsFolder && entry.Name() == viewsFolder {
+			s.addViews(ctx, schema, entry.Location())
+		}
+		if folder.IsHidden(entry.Name()) || entry.IsFolder && s.isUnborn(ctx, entry) {
 			continue
 		}
 		name, isNamedParquet := folder.TrimExtension(entry.Name())
@@ -199,6 +212,19 @@ func (s *search) add(ctx context.Context, schema string, entries []store.Entry) 
 		s.found[Name{schema, name}] = origin{at: entry.Location()}
 	}
 	folder.Report(s.env.Log, ignored)
+}
+
+// isUnborn is true of a table whose first write is not committed. It asks once
+// about a folder, and spares a remote lake the round trips at the start.
+func (s *search) isUnborn(ctx context.Context, entry store.Entry) (isUnborn bool) {
+	var err error
+	if _, isKnown := s.Lake.judged[entry.Object]; !isKnown && (s.directory.Load() != nil || !entry.Remote()) {
+		isUnborn, err = delta.IsUnborn(ctx, entry.Location())
+	}
+	if err == nil && !isUnborn {
+		s.judged[entry.Object] = ""
+	}
+	return isUnborn
 }
 
 // isData adds a file to ignored when it is first found to be none.
@@ -219,7 +245,7 @@ func (s *search) isData(ctx context.Context, file store.Entry, ignored *[]folder
 
 // directoryAfter keeps what was cached of the tables that are still where they were.
 func (s *search) directoryAfter(before *directory) *directory {
-	d := &directory{listed: s.began, tables: map[Name]*cachedTable{}, names: slices.SortedFunc(maps.Keys(s.found), Name.compare)}
+	d := &directory{listed: s.began, views: s.views, tables: map[Name]*cachedTable{}, names: slices.SortedFunc(maps.Keys(s.found), Name.compare)}
 	if before != nil {
 		for name, t := range before.tables {
 			if s.found[name] == t.origin {

@@ -2,7 +2,8 @@
 // a schema, and files with their partition values, statistics and deleted rows.
 //
 // Each table format is a package of its own that loads a table.State. All else
-// is shared: caching, tickets' versions, pruning files and estimates.
+// is shared: caching, tickets' versions, pruning files and estimates. What is
+// written goes into Delta tables, or into a session's memory.
 package catalog
 
 import (
@@ -13,9 +14,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"flightd/catalog/internal/delta"
 	"flightd/catalog/internal/iceberg"
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -54,6 +59,9 @@ type Lake struct {
 	// What the last listing learned, so that the next need not ask or report again.
 	judged   map[store.Object]string
 	problems map[string]bool
+
+	changed lastChange
+	writers *lru.Cache[store.Location, *delta.Table]
 }
 
 // Open checks the configuration and lists the lake. It is for the engine alone.
@@ -63,6 +71,7 @@ func Open(ctx context.Context, config Config, pool *memory.Pool) (*Lake, error) 
 		Places: store.NewPlaces(config.S3.internal()), Reader: reader.NewCache(pool), Pool: pool,
 		Log: cmp.Or(config.Log, slog.Default()),
 	}
+	l.writers, _ = lru.New[store.Location, *delta.Table](rememberedWriters) // which fails only for a size below one
 	err := l.place()
 	if err == nil {
 		_, err = l.current(ctx)
@@ -166,3 +175,26 @@ func (t turn) take(ctx context.Context) error {
 }
 
 func (t turn) end() { <-t }
+
+// lastChange is when this process last changed something that it caches. A time,
+// and not a flag, since a load that began before the change may end after it.
+type lastChange struct {
+	mu sync.Mutex
+	at time.Time
+}
+
+func (c *lastChange) set() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.at = time.Now()
+}
+
+// oldestUsable returns the time after which a load must have begun to be of use now.
+func (c *lastChange) oldestUsable(ttl time.Duration) time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if oldest := time.Now().Add(-max(ttl, 0)); oldest.After(c.at) {
+		return oldest
+	}
+	return c.at
+}

@@ -118,6 +118,7 @@ func (c *Config) complete() (err error) {
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Limits = c.Limits.or(defaultLimits)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
+	c.Lake.Writable = c.Writable
 	c.Lake.Log = cmp.Or(c.Lake.Log, c.Logger)
 	c.Settings, err = canonicalSettings(c.Settings)
 	return cmp.Or(err, c.Limits.check(), c.UserLimits.check())

@@ -125,6 +125,6 @@ func (s *sqlService) replan(ctx context.Context, t *ticket) (*execution, error) 
 	if err != nil {
 		return nil, err
 	}
-	e.first, err = s.engine.Resume(ctx, t.request(callerOf(ctx), values), t.Part)
+	e.first, err = s.engine.Resume(ctx, s.requestOf(t, callerOf(ctx), values), t.Part)
 	return e, err
 }

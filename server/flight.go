@@ -14,10 +14,8 @@ import (
 	grpcmetadata "google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"flightd/internal/fault"
 	"flightd/server/internal/auth"
 	"flightd/server/internal/metadata"
-	"flightd/server/internal/parameters"
 	"flightd/server/internal/wire"
 )
 
@@ -69,6 +67,9 @@ func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.Fl
 		return nil, err
 	}
 	info := flightInfo(descriptor, e.schema())
+	if e.first.HasEffect() {
+		info.TotalRecords = e.rows // which ADBC reports as the row count
+	}
 	return info, f.sql.offer(ctx, e, info)
 }
 
@@ -195,28 +196,4 @@ func (f *flightService) ListActions(_ *flight.Empty, stream flight.FlightService
 		}
 	}
 	return nil
-}
-
-// DoPut checks an upload before arrow-go reads it.
-func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
-	return flightsql.NewFlightServerWithAllocator(f.sql, wire.BoundedAllocator(2*parameters.MaxBytes)).DoPut(&checkedUpload{FlightService_DoPutServer: stream})
-}
-
-type checkedUpload struct {
-	flight.FlightService_DoPutServer
-	bytes int
-}
-
-func (u *checkedUpload) Recv() (*flight.FlightData, error) {
-	data, err := u.FlightService_DoPutServer.Recv()
-	if err != nil {
-		return nil, err
-	}
-	if u.bytes == 0 && len(data.GetFlightDescriptor().GetCmd()) == 0 {
-		return nil, fault.Invalidf("an upload must start with a Flight SQL command")
-	}
-	if u.bytes += proto.Size(data); u.bytes > maxRequest {
-		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", maxRequest>>20)
-	}
-	return data, wire.CheckHeader(data.GetDataHeader())
 }

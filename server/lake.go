@@ -10,8 +10,9 @@ import (
 
 // visibleLake is the lake as one caller sees it, by their grants and settings.
 type visibleLake struct {
-	engine  *engine.Engine
-	request engine.Request
+	engine   *engine.Engine
+	request  engine.Request
+	mayWrite bool
 }
 
 func (s *sqlService) lakeOf(c *caller) (metadata.Lake, error) {
@@ -19,7 +20,7 @@ func (s *sqlService) lakeOf(c *caller) (metadata.Lake, error) {
 	if err != nil {
 		return nil, err
 	}
-	return visibleLake{s.engine, t.request(c, nil)}, nil
+	return visibleLake{s.engine, s.requestOf(t, c, nil), s.writable && !c.readOnly}, nil
 }
 
 func (l visibleLake) Schemas(ctx context.Context) ([]string, error) {
@@ -38,3 +39,5 @@ func (l visibleLake) Tables(ctx context.Context) ([]metadata.Table, error) {
 func (l visibleLake) Fields(ctx context.Context, table metadata.Table) ([]vector.Field, error) {
 	return l.engine.Fields(ctx, l.request, engine.Table(table))
 }
+
+func (l visibleLake) MayWrite() bool { return l.mayWrite }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 
 	"flightd/internal/engine"
@@ -23,6 +22,8 @@ type sqlService struct {
 	sessions *sessions
 	running  *running
 	replicas replicas
+	// openSession outlasts a reload, so that temporary tables keep one limit.
+	openSession func() *engine.Session
 
 	tickets      *seal.Sealer[ticket]
 	transactions *seal.Sealer[transaction]
@@ -38,24 +39,36 @@ func newSQLService(config Config, lake *engine.Engine, sessions *sessions) (*sql
 	transactions, transactionErr := seal.New[transaction](config.SigningKey, "transaction")
 	return &sqlService{
 		engine: lake, sessions: sessions, running: newRunning(config.TicketLifetime), replicas: newReplicas(config),
-		tickets: tickets, transactions: transactions,
+		openSession: lake.Sessions(config.IdleTimeout),
+		tickets:     tickets, transactions: transactions,
 		plans:    lease.NewTable[*engine.Statement](lease.Limits{Idle: planLifetime, Bytes: planCacheBytes, PerGroup: cachedPlans}),
 		prepared: lease.NewTable[*prepared](lease.Limits{Idle: config.IdleTimeout, Bytes: preparedBytes, PerGroup: preparedPerSession}),
 		writable: config.Writable, ticketLifetime: config.TicketLifetime, keepAlive: config.KeepAlive,
 	}, errors.Join(ticketErr, transactionErr)
 }
 
-// transaction is a transaction's id. Statements only read, each from its own
-// snapshot, so there is nothing to commit; drivers begin one when they connect.
+// transaction is a transaction's id. Each statement has its own snapshot and its
+// own commit, but drivers begin one when they connect.
 type transaction struct{ User string }
 
 func (s *sqlService) BeginTransaction(ctx context.Context, _ flightsql.ActionBeginTransactionRequest) ([]byte, error) {
-	id, _, err := s.transactions.Seal(&transaction{User: callerOf(ctx).User})
+	c := callerOf(ctx)
+	s.sessionOf(c)(true).Begin()
+	id, _, err := s.transactions.Seal(&transaction{User: c.User})
 	return id, err
 }
 
 func (s *sqlService) EndTransaction(ctx context.Context, request flightsql.ActionEndTransactionRequest) error {
-	return s.checkTransaction(callerOf(ctx), request.GetTransactionId())
+	c := callerOf(ctx)
+	session := s.sessionOf(c)(false)
+	if err := s.checkTransaction(c, request.GetTransactionId()); err != nil || session == nil {
+		return err
+	}
+	if request.GetAction() == flightsql.EndTransactionRollback {
+		return session.Rollback()
+	}
+	session.Commit()
+	return nil
 }
 
 // checkTransaction accepts an empty id, which means no transaction.
@@ -72,14 +85,4 @@ func (s *sqlService) BeginSavepoint(context.Context, flightsql.ActionBeginSavepo
 
 func (s *sqlService) EndSavepoint(context.Context, flightsql.ActionEndSavepointRequest) error {
 	return fault.Unsupportedf("savepoints")
-}
-
-func (s *sqlService) DoPutCommandStatementIngest(ctx context.Context, _ flightsql.StatementIngest, _ flight.MessageReader) (int64, error) {
-	switch c := callerOf(ctx); {
-	case !s.writable:
-		return 0, fault.Errorf(fault.Denied, "this server is read-only: it was started without --writable")
-	case c.readOnly:
-		return 0, fault.Errorf(fault.Denied, "user %q may only read", c.User)
-	}
-	return 0, fault.Unsupportedf("bulk ingest")
 }

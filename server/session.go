@@ -51,15 +51,24 @@ func identifySession(ctx context.Context, who auth.Identity, headers metadata.MD
 	return keys
 }
 
-// sessions holds the settings of each session that has changed any. A stored
-// map is never changed. As a stats.Handler it follows connections.
+// sessions holds the settings of each session that has changed any, and the state
+// of each that has some. A stored map is never changed. As a stats.Handler it follows connections.
 type sessions struct {
 	mu       sync.Mutex // orders changes
 	settings *lease.Table[engine.Settings]
+	states   *lease.Table[*sessionState]
+}
+
+// sessionState is a session's temporary tables and its transaction.
+type sessionState struct {
+	*engine.Session
+	// outlastsConnection is set once the client has sent the cookie that it was offered.
+	outlastsConnection bool // guarded by sessions.mu
 }
 
 func newSessions(idle time.Duration) *sessions {
-	return &sessions{settings: lease.NewTable[engine.Settings](lease.Limits{Idle: idle, Bytes: 32 << 20, PerGroup: 16_384})}
+	limits := lease.Limits{Idle: idle, Bytes: 32 << 20, PerGroup: 16_384}
+	return &sessions{settings: lease.NewTable[engine.Settings](limits), states: lease.NewTable[*sessionState](limits)}
 }
 
 func (s *sessions) get(c *caller) engine.Settings {
@@ -79,17 +88,45 @@ func (s *sessions) apply(c *caller, change engine.Change) {
 	for name, value := range settings {
 		bytes += len(name) + len(value)
 	}
-	s.settings.Put(c.User, c.session.current, settings, bytes)
+	keep(s.settings, c, settings, bytes)
+}
+
+// keep stores something under each name of the caller's session. It needs sessions.mu.
+func keep[V any](table *lease.Table[V], c *caller, value V, bytes int) {
+	table.Put(c.User, c.session.current, value, bytes)
 	if c.session.offered != "" {
 		// Most offers are never taken up, so they evict only each other.
-		s.settings.Put("offered to "+c.User, c.session.offered, settings, bytes)
+		table.Put("offered to "+c.User, c.session.offered, value, bytes)
 	}
 	if c.session.connection != nil {
 		c.session.connection.sessions[c.session.current] = true
 	}
 }
 
-func (s *sessions) close(c *caller) { s.settings.Take(c.session.current) }
+// sessionOf finds the caller's state for the engine. One that is evicted frees its tables as they expire.
+func (s *sqlService) sessionOf(c *caller) engine.SessionOf {
+	return func(create bool) *engine.Session {
+		s.sessions.mu.Lock()
+		defer s.sessions.mu.Unlock()
+		state, ok := s.sessions.states.Get(c.session.current)
+		switch {
+		case !ok && !create:
+			return nil
+		case !ok:
+			state = &sessionState{Session: s.openSession()}
+			keep(s.sessions.states, c, state, 0)
+		}
+		state.outlastsConnection = state.outlastsConnection || c.session.connection == nil
+		return state.Session
+	}
+}
+
+func (s *sessions) close(c *caller) {
+	s.settings.Take(c.session.current)
+	if state, ok := s.states.Take(c.session.current); ok {
+		state.Close()
+	}
+}
 
 // connection is a client's connection, and the sessions that end with it.
 type connection struct {
@@ -112,6 +149,9 @@ func (s *sessions) HandleConn(ctx context.Context, event stats.ConnStats) {
 	defer s.mu.Unlock()
 	for key := range closed.sessions {
 		s.settings.Take(key)
+		if state, ok := s.states.Take(key); ok && !state.outlastsConnection {
+			state.Close()
+		}
 	}
 }
 

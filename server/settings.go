@@ -43,7 +43,7 @@ func (c *caller) headerSettings() (engine.Settings, error) {
 		name, prefixed := strings.CutPrefix(header, headerPrefix)
 		name = strings.ReplaceAll(name, "-", "_")
 		value := lastHeader(c.headers, header)
-		if header == explainHeader || header == analyzeHeader || !prefixed && (value == "" || !engine.IsSetting(name)) {
+		if header == explainHeader || header == analyzeHeader || ingestOptionOf(header) != "" || !prefixed && (value == "" || !engine.IsSetting(name)) {
 			continue
 		}
 		name, value, err := engine.Setting(name, value)

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -33,6 +34,7 @@ type execution struct {
 	first  *engine.Statement
 	rest   [][]vector.Value // the rows after the first
 	idle   bool             // no rows were bound, so first only describes
+	rows   int64            // that its effect wrote
 }
 
 // describe plans a query, with its first row of parameters if it has any.
@@ -41,11 +43,18 @@ func (s *sqlService) describe(ctx context.Context, t *ticket) (*execution, error
 	if err != nil {
 		return nil, err
 	}
-	if e.first, err = s.engine.Prepare(ctx, t.request(callerOf(ctx), values)); err != nil {
+	if e.first, err = s.engine.Prepare(ctx, s.requestOf(t, callerOf(ctx), values)); err != nil {
 		return nil, err
 	}
 	t.Versions = e.first.Versions
 	return e, nil
+}
+
+// requestOf adds to a ticket's request what the caller has on this server alone.
+func (s *sqlService) requestOf(t *ticket, c *caller, values []vector.Value) engine.Request {
+	request := t.request(c, values)
+	request.MayWrite, request.Session = !c.readOnly, s.sessionOf(c)
+	return request
 }
 
 // bind returns an execution that has yet to be planned, and the values to plan it with.
@@ -73,11 +82,29 @@ func (s *sqlService) start(ctx context.Context, q query) (*execution, error) {
 		return nil, err
 	case q.Parameters == nil && len(e.first.ParameterTypes) > 0:
 		return nil, fault.Invalidf("the statement takes %d parameters, and none were bound", len(e.first.ParameterTypes))
-	case e.first.Change == nil:
+	case e.first.Change != nil:
+		err = s.changeSession(c, *e.first.Change)
+	case !e.first.HasEffect():
 		return e, nil
+	case !e.idle:
+		e.rows, err = e.first.Apply(ctx, s.following(ctx, e))
 	}
 	e.ticket, e.idle = &ticket{User: t.User, Expires: t.Expires, Done: true}, true
-	return e, s.changeSession(c, *e.first.Change)
+	return e, err
+}
+
+// following plans a query with each row of parameters after the first. It is nil if there is none.
+func (s *sqlService) following(ctx context.Context, e *execution) iter.Seq2[*engine.Statement, error] {
+	if len(e.rest) == 0 {
+		return nil
+	}
+	return func(yield func(*engine.Statement, error) bool) {
+		for _, values := range e.rest {
+			if !yield(s.engine.Prepare(ctx, s.requestOf(e.ticket, callerOf(ctx), values))) {
+				return
+			}
+		}
+	}
 }
 
 // resume returns the execution that a ticket stands for.
@@ -111,7 +138,7 @@ func (s *sqlService) run(ctx context.Context, e *execution, emit func(arrow.Reco
 		return err
 	}
 	for i, values := range e.rest {
-		next, err := s.engine.Prepare(ctx, e.ticket.request(callerOf(ctx), values))
+		next, err := s.engine.Prepare(ctx, s.requestOf(e.ticket, callerOf(ctx), values))
 		if err == nil && !sameTypes(next.Schema, e.first.Schema) {
 			err = fault.Invalidf("its result has other types than that of the first row: cast the parameters")
 		}
@@ -154,7 +181,7 @@ func (s *sqlService) stream(ctx context.Context, e *execution, to wire.Sender) e
 	})
 }
 
-// update runs a query for a client that wants no rows. None are ever changed.
+// update runs a query for a client that wants no rows, and returns how many it wrote.
 func (s *sqlService) update(ctx context.Context, q query, transaction []byte) (changed int64, err error) {
 	if err := s.checkTransaction(callerOf(ctx), transaction); err != nil {
 		return 0, err
@@ -163,7 +190,7 @@ func (s *sqlService) update(ctx context.Context, q query, transaction []byte) (c
 	if err != nil {
 		return 0, err
 	}
-	return 0, s.run(ctx, e, func(record arrow.RecordBatch) error {
+	return e.rows, s.run(ctx, e, func(record arrow.RecordBatch) error {
 		record.Release()
 		return nil
 	})

@@ -91,7 +91,8 @@ func (r *resolver) records(ctx context.Context, view string, tables []Table) (re
 		case view == "tables":
 			records = append(records, tableRecord(table))
 		case view == "views" && table.IsView && r.mayRead == nil:
-			records = append(records, tableRecord(table).with("view_definition", text(r.engine.views[table].text)))
+			definition, _ := r.viewText(ctx, table) // one unreadable view must not take the list down
+			records = append(records, tableRecord(table).with("view_definition", text(definition)))
 		case view == "views" && table.IsView:
 			records = append(records, tableRecord(table))
 		case view == "columns":
@@ -125,6 +126,7 @@ func (r *resolver) columnRecords(ctx context.Context, table Table) (records []re
 	// The statement does not read these tables, so their versions are not its own.
 	bystander := *r
 	bystander.pinned, bystander.versions, bystander.snapshots = nil, map[string]string{}, maps.Clone(r.snapshots)
+	bystander.expansions = new(int)
 	fields, _ := bystander.fields(ctx, table)
 	for i, field := range fields {
 		column := tableRecord(table).with("column_name", text(field.Name)).with("ordinal_position", integer(i+1)).

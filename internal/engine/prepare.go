@@ -31,6 +31,17 @@ type Request struct {
 	// MayRead, unless nil, limits the user's tables and views. The others do
 	// not exist for this request.
 	MayRead func(schema, table string) bool
+	// MayWrite lets the user create, change and drop what they may read.
+	MayWrite bool
+	// Session may be nil: then there are no temporary tables.
+	Session SessionOf
+
+	// Input, unless nil, is the table named InputName.
+	Input Input
+	// Into, unless nil, makes the query a statement that stores its rows.
+	Into *Destination
+	// Rewrite, unless nil, may change the bound query before the rules do.
+	Rewrite func(*plan.Query) error
 
 	Now time.Time // zero means the present
 	// Versions pins the tables and views of an earlier Statement.
@@ -58,6 +69,7 @@ type Statement struct {
 	settings Settings
 	env      *function.Env
 	query    *plan.Query // nil if there is nothing to run
+	effect   *effect
 	fired    []string
 	explain  *Explain
 	unbound  bool
@@ -76,6 +88,12 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 		err = s.bindPlan(ctx, r, request)
 	} else {
 		err = s.bindSQL(ctx, r, request)
+	}
+	if err == nil && request.Into != nil {
+		err = s.bindDestination(ctx, r, request)
+	}
+	if err == nil && request.Rewrite != nil && s.query != nil {
+		err = request.Rewrite(s.query)
 	}
 	if err != nil {
 		return nil, err
@@ -121,8 +139,11 @@ func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) e
 	if bound.Explain != nil && s.explain == nil {
 		s.explain = &Explain{Analyze: bound.Explain.Analyze, Format: bound.Explain.Format}
 	}
-	if request.Explain != nil && s.query == nil {
+	if request.Explain != nil && (s.query == nil || bound.Effect != nil) {
 		return fault.Invalidf("only a query can be explained")
+	}
+	if bound.Effect != nil {
+		s.effect, err = bindEffect(ctx, r, request, *bound.Effect)
 	}
 	if set := bound.Set; set != nil {
 		s.Change = &Change{Reset: set.Reset}
@@ -137,7 +158,7 @@ func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) e
 
 // describe fixes the schema before any rule runs, so that no rule can change it.
 func (s *Statement) describe() error {
-	if s.settings.isOn(simpleTypes) {
+	if s.settings.isOn(simpleTypes) && s.effect == nil {
 		if err := simplifyTypes(s.query); err != nil {
 			return err
 		}
@@ -151,6 +172,6 @@ func (s *Statement) describe() error {
 		s.Schema = vector.ArrowSchema(explanationFields)
 		return s.explain.check()
 	}
-	s.Schema = vector.ArrowSchema(s.query.Fields())
+	s.Schema = vector.ArrowSchema(s.Fields())
 	return nil
 }

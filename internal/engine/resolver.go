@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,10 +24,15 @@ type resolver struct {
 	env      *function.Env
 	schema   string // of names without one
 	mayRead  func(schema, table string) bool
+	// userMayRead stays the user's own, where mayRead is that of a view's author.
+	userMayRead func(schema, table string) bool
+	temporary   []*catalog.MemoryTable
+	input       Input
 
 	pinned, versions map[string]string
 	snapshots        map[string]*catalog.Snapshot
 	openViews        []Table
+	expansions       *int
 }
 
 func (e *Engine) newResolver(request Request) (*resolver, error) {
@@ -43,7 +49,8 @@ func (e *Engine) newResolver(request Request) (*resolver, error) {
 	}
 	return &resolver{
 		engine: e, settings: settings, env: env, schema: env.Schema, mayRead: request.MayRead,
-		pinned: request.Versions, versions: map[string]string{}, snapshots: map[string]*catalog.Snapshot{},
+		userMayRead: request.MayRead, temporary: request.Session.temporaryTables(), input: request.Input,
+		pinned: request.Versions, versions: map[string]string{}, snapshots: map[string]*catalog.Snapshot{}, expansions: new(int),
 	}, nil
 }
 
@@ -56,6 +63,9 @@ func (r *resolver) Relation(ctx context.Context, name []string, at plan.TimeTrav
 	if isSystemQueries(name) {
 		return r.engine.systemQueries(ctx), nil
 	}
+	if r.input != nil && isInput(name) {
+		return readOf(r.input), nil
+	}
 	table, err := r.find(ctx, name)
 	if err != nil {
 		return nil, err
@@ -65,6 +75,8 @@ func (r *resolver) Relation(ctx context.Context, name []string, at plan.TimeTrav
 
 func (r *resolver) open(ctx context.Context, table Table, at plan.TimeTravel) (plan.Node, error) {
 	switch {
+	case r.temporaryTable(table) != nil:
+		return r.readTemporary(table, at)
 	case !table.IsView:
 		return r.read(ctx, table, at)
 	case at != plan.TimeTravel{}:
@@ -76,30 +88,47 @@ func (r *resolver) open(ctx context.Context, table Table, at plan.TimeTravel) (p
 }
 
 func (r *resolver) find(ctx context.Context, name []string) (Table, error) {
-	schema, wanted := r.schema, name[len(name)-1]
+	table, exists, others, err := r.lookUp(ctx, name)
+	if err == nil && !exists {
+		err = unknownTable(name, others)
+	}
+	return table, err
+}
+
+// lookUp returns the table of a name, or else the name that a new one would have
+// and those that there are. A temporary table hides the lake's.
+func (r *resolver) lookUp(ctx context.Context, name []string) (_ Table, exists bool, tables []Table, err error) {
+	wanted, mayBeTemporary := temporaryName(name)
+	if table, exists := r.findTemporary(wanted); exists && mayBeTemporary {
+		return table, true, nil, nil
+	}
+	schema := cmp.Or(r.schema, DefaultSchema)
 	switch qualifiers := name[:len(name)-1]; {
+	case len(qualifiers) == 2 && mayBeTemporary:
+		schema = catalog.TemporarySchema
 	case len(qualifiers) > 2 || len(qualifiers) == 2 && !strings.EqualFold(qualifiers[0], CatalogName):
-		return Table{}, fault.Invalidf("unknown catalog %q; the only one is %q", qualifiers[0], CatalogName)
+		return Table{}, false, nil, fault.Invalidf("unknown catalog %q; the only one is %q", qualifiers[0], CatalogName)
 	case len(qualifiers) > 0:
 		schema = qualifiers[len(qualifiers)-1]
 	}
-	tables := informationTables
-	if !strings.EqualFold(schema, informationSchema) {
-		var err error
+	if tables = informationTables; !strings.EqualFold(schema, informationSchema) {
 		if tables, err = r.tables(ctx); err != nil {
-			return Table{}, err
+			return Table{}, false, nil, err
 		}
 	}
-	if i := names.Find(tables, schema, func(t Table) string { return t.Schema }); i >= 0 {
+	switch i := names.Find(tables, schema, func(t Table) string { return t.Schema }); {
+	case i >= 0:
 		schema = tables[i].Schema
-	} else if len(name) == 2 && strings.EqualFold(schema, CatalogName) {
-		schema = r.schema
+	case len(name) == 2 && strings.EqualFold(schema, CatalogName):
+		schema = cmp.Or(r.schema, DefaultSchema)
+	case strings.EqualFold(schema, DefaultSchema):
+		schema = DefaultSchema
 	}
 	inSchema := slices.DeleteFunc(slices.Clone(tables), func(t Table) bool { return t.Schema != schema })
 	if i := names.Find(inSchema, wanted, func(t Table) string { return t.Name }); i >= 0 {
-		return inSchema[i], nil
+		return inSchema[i], true, nil, nil
 	}
-	return Table{}, unknownTable(name, tables)
+	return Table{Schema: schema, Name: wanted}, false, tables, nil
 }
 
 func unknownTable(name []string, tables []Table) error {
@@ -156,10 +185,12 @@ func (r *resolver) pin(key, version string) error {
 	return nil
 }
 
-func readOf(snapshot *catalog.Snapshot) *plan.Read {
-	read := plan.NewRead(snapshot)
-	for _, column := range read.Columns {
-		column.Column.Hidden = snapshot.Hidden(column.Field)
+func readOf(table plan.Table) *plan.Read {
+	read := plan.NewRead(table)
+	if hider, ok := table.(interface{ Hidden(field int) bool }); ok {
+		for _, column := range read.Columns {
+			column.Column.Hidden = hider.Hidden(column.Field)
+		}
 	}
 	return read
 }

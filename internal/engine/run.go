@@ -19,6 +19,9 @@ func (s *Statement) Run(ctx context.Context, emit func(arrow.RecordBatch) error)
 	switch {
 	case s.unbound:
 		return fault.Invalidf("the statement has %d parameters, and no values were bound to them", len(s.ParameterTypes))
+	case s.effect != nil:
+		_, err = s.Apply(ctx, nil)
+		return err
 	case s.query == nil:
 		return nil
 	case s.explain != nil:

@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"flightd/catalog"
 	"flightd/internal/fault"
 	"flightd/internal/names"
 	"flightd/internal/plan"
@@ -21,7 +23,7 @@ func (t Table) String() string { return names.Quote(t.Schema) + "." + names.Quot
 
 // Tables lists the tables and views that the request's user may read, in order.
 func (e *Engine) Tables(ctx context.Context, request Request) ([]Table, error) {
-	return (&resolver{engine: e, mayRead: request.MayRead}).tables(ctx)
+	return (&resolver{engine: e, mayRead: request.MayRead, temporary: request.Session.temporaryTables()}).tables(ctx)
 }
 
 // Schemas lists the default schema, and those with something that the user may read.
@@ -43,24 +45,30 @@ func (e *Engine) Fields(ctx context.Context, request Request, table Table) (_ []
 	return r.fields(ctx, table)
 }
 
-// tables lets a view hide a table of its name.
+// tables lets a view hide a table of its name, and a temporary table hide either.
 func (r *resolver) tables(ctx context.Context) ([]Table, error) {
 	stored, err := r.engine.lake.Tables(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]Table, 0, len(stored)+len(r.engine.views))
-	for _, name := range stored {
-		if r.engine.views[Table{name.Schema, name.Table, true}] == nil {
-			tables = append(tables, Table{Schema: name.Schema, Name: name.Table})
-		}
+	views, err := r.engine.lake.Views(ctx)
+	if err != nil {
+		return nil, err
 	}
-	for name := range r.engine.views {
-		tables = append(tables, name)
+	tables := slices.AppendSeq(make([]Table, 0, len(stored)+len(views)+len(r.engine.views)), maps.Keys(r.engine.views))
+	for _, name := range views {
+		tables = append(tables, Table{name.Schema, name.Table, true})
+	}
+	for _, name := range stored {
+		tables = append(tables, Table{Schema: name.Schema, Name: name.Table})
 	}
 	tables = slices.DeleteFunc(tables, func(t Table) bool { return !r.allows(t.Schema, t.Name) })
-	slices.SortFunc(tables, func(a, b Table) int { return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name)) })
-	return tables, nil
+	for _, table := range r.temporary {
+		tables = slices.Insert(tables, 0, Table{Schema: catalog.TemporarySchema, Name: titleOf(table)})
+	}
+	byName := func(a, b Table) int { return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name)) }
+	slices.SortStableFunc(tables, byName)
+	return slices.CompactFunc(tables, func(a, b Table) bool { return byName(a, b) == 0 }), nil
 }
 
 func schemasOf(tables []Table) []string {

@@ -27,6 +27,9 @@ type Statement struct {
 	tree       ast.Stmt
 	explain    *Explain
 	parameters int
+
+	effect      *Effect // as far as it is known before binding
+	withoutData bool
 }
 
 // Options is what binding depends on besides the text.
@@ -42,10 +45,11 @@ type Options struct {
 
 // Bound is a statement's meaning.
 type Bound struct {
-	Query          *plan.Query // nil for SET, BEGIN and the like
+	Query          *plan.Query // nil for SET, DROP and the like
 	ParameterTypes []*vector.Type
 	Explain        *Explain
 	Set            *Set
+	Effect         *Effect
 }
 
 // Explain asks for a query's plan in place of its rows.
@@ -60,12 +64,12 @@ type Set struct {
 	Reset       bool
 }
 
-// Parse reads one statement, and refuses those that would change the lake.
+// Parse reads one statement, and refuses the kinds that flightd lacks.
 func Parse(text string) (*Statement, error) {
 	tree, err := syntax.Parse(text)
 	if fault.KindOf(err) == fault.Invalid {
 		// BI tools probe with the DDL of other dialects.
-		if command := syntax.Command(text); strings.HasPrefix(command, "CREATE ") || strings.HasPrefix(command, "DROP ") {
+		if command := syntax.Command(text); isDefinition(command) && !strings.HasSuffix(command, " TABLE") && !strings.HasSuffix(command, " VIEW") {
 			return nil, fault.Unsupportedf("%s statements", command)
 		}
 	}
@@ -84,14 +88,24 @@ func Parse(text string) (*Statement, error) {
 		s.parameters = max(s.parameters, countParameters(tree.NamedParams))
 	case *ast.SetStatement:
 		s.parameters = countParameters(tree.NamedParams)
-	case *ast.ResetStatement, *ast.UseStatement, *ast.TransactionStatement:
+	case *ast.ResetStatement, *ast.UseStatement:
 	default:
-		return nil, fault.Unsupportedf("%s statements", syntax.Command(text[min(max(tree.Pos(), 0), len(text)):]))
+		var placeholders []ast.NamedParam
+		if s.effect, placeholders, err = s.effectOf(); err != nil {
+			return nil, err
+		} else if s.effect == nil {
+			return nil, fault.Unsupportedf("%s statements", syntax.Command(text[min(max(tree.Pos(), 0), len(text)):]))
+		}
+		s.parameters = countParameters(placeholders)
 	}
 	if s.parameters > maxParameters {
 		return nil, fault.Errorf(fault.Exhausted, "the statement has %d parameters, and the limit is %d", s.parameters, maxParameters)
 	}
 	return s, nil
+}
+
+func isDefinition(command string) bool {
+	return strings.HasPrefix(command, "CREATE ") || strings.HasPrefix(command, "DROP ")
 }
 
 func explainOptions(e *ast.ExplainStatement) (*Explain, error) {
@@ -121,17 +135,21 @@ func (s *Statement) Bind(ctx context.Context, options Options) (_ *Bound, err er
 // bindWith binds the statement with an expression in place of each placeholder.
 func (s *Statement) bindWith(ctx context.Context, options Options, parameters []plan.Expr) (*Bound, error) {
 	b := &binder{ctx: ctx, options: options, text: s.text, parameters: parameters, shapes: newShapes()}
-	top := scope{binder: b}
+	bound, err := s.bindIn(scope{binder: b})
+	if err != nil {
+		return nil, err
+	}
+	if b.hasSubquery && bound.Query != nil {
+		unshareSubqueries(bound.Query.Node, map[*plan.Subquery]bool{})
+	}
+	return bound, nil
+}
+
+func (s *Statement) bindIn(top scope) (*Bound, error) {
 	switch tree := s.tree.(type) {
 	case *ast.SelectStatement:
 		query, err := top.query(tree.Node)
-		if err != nil {
-			return nil, err
-		}
-		if b.hasSubquery {
-			unshareSubqueries(query.Node, map[*plan.Subquery]bool{})
-		}
-		return &Bound{Query: query, Explain: s.explain}, nil
+		return &Bound{Query: query, Explain: s.explain}, err
 	case *ast.SetStatement:
 		if err := checkSetScope(tree.Scope); err != nil {
 			return nil, err
@@ -141,10 +159,9 @@ func (s *Statement) bindWith(ctx context.Context, options Options, parameters []
 	case *ast.ResetStatement:
 		return &Bound{Set: &Set{Name: tree.Name, Reset: true}}, checkSetScope(tree.Scope)
 	case *ast.UseStatement:
-		return use(tree, options.Env.Catalog)
+		return use(tree, top.options.Env.Catalog)
 	}
-	// Each query reads one snapshot and none writes, so a transaction changes nothing.
-	return &Bound{}, nil
+	return top.effect(s)
 }
 
 func checkSetScope(scope ast.SetScope) error {

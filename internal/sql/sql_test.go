@@ -47,7 +47,7 @@ func TestErrorKinds(t *testing.T) {
 		"select \xff":                    fault.Invalid,
 		"select nope from t":             fault.Invalid,
 		"select ts * name from t":        fault.Invalid,
-		"create view v as select 1":      fault.Unsupported,
+		"create sequence s":              fault.Unsupported,
 		"copy t to 'x'":                  fault.Unsupported,
 		"select 1::bit":                  fault.Unsupported,
 		"select $1000000000":             fault.Exhausted,

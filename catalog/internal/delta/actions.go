@@ -16,24 +16,27 @@ import (
 
 // action is a line of a commit or a row of a checkpoint. One field at most is set.
 type action struct {
-	Add        *fileAction `json:"add"`
-	Remove     *fileAction `json:"remove"`
-	Metadata   *metadata   `json:"metaData"`
-	Protocol   *protocol   `json:"protocol"`
-	Sidecar    *sidecar    `json:"sidecar"`
-	CommitInfo *struct {
-		InCommitTimestamp *int64 `json:"inCommitTimestamp"`
-	} `json:"commitInfo"`
+	Add        *fileAction  `json:"add,omitempty"`
+	Remove     *fileAction  `json:"remove,omitempty"`
+	Metadata   *metadata    `json:"metaData,omitempty"`
+	Protocol   *protocol    `json:"protocol,omitempty"`
+	Txn        *application `json:"txn,omitempty"`
+	Sidecar    *sidecar     `json:"sidecar,omitempty"`
+	CommitInfo *commitInfo  `json:"commitInfo,omitempty"`
 }
 
 type fileAction struct {
-	Path            string            `json:"path"`
-	Size            int64             `json:"size"`
-	Modified        int64             `json:"modificationTime"`
-	PartitionValues map[string]string `json:"partitionValues"` // "" is NULL
-	Stats           string            `json:"stats"`
-	ParsedStats     json.RawMessage   `json:"stats_parsed"`
-	DeletionVector  *deletionVector   `json:"deletionVector"`
+	Path            string          `json:"path"`
+	Size            int64           `json:"size"`
+	Modified        int64           `json:"modificationTime,omitzero"`
+	Deleted         int64           `json:"deletionTimestamp,omitzero"`
+	DataChange      bool            `json:"dataChange"`
+	IsExtended      bool            `json:"extendedFileMetadata,omitzero"` // a removal has the size and the partition
+	PartitionValues textMap         `json:"partitionValues"`
+	Stats           string          `json:"stats,omitzero"`
+	ParsedStats     json.RawMessage `json:"stats_parsed,omitzero"`
+	DeletionVector  *deletionVector `json:"deletionVector,omitzero"`
+	Tags            textMap         `json:"tags,omitzero"`
 
 	// described is the file as a table with this schema has it.
 	described table.File
@@ -51,19 +54,57 @@ func (a *fileAction) key() fileKey {
 	return key
 }
 
+// textMap has "" for NULL.
+type textMap map[string]string
+
+// MarshalJSON spells NULL as null, which every reader takes for any type.
+func (p textMap) MarshalJSON() ([]byte, error) {
+	spelt := make(map[string]*string, len(p))
+	for name, text := range p {
+		if spelt[name] = nil; text != "" {
+			spelt[name] = &text
+		}
+	}
+	return json.Marshal(spelt)
+}
+
 type metadata struct {
-	ID     string `json:"id"`
-	Format struct {
-		Provider string `json:"provider"`
+	ID          string `json:"id"`
+	Name        string `json:"name,omitzero"`
+	Description string `json:"description,omitzero"`
+	Format      struct {
+		Provider string            `json:"provider"`
+		Options  map[string]string `json:"options"`
 	} `json:"format"`
 	Schema           string            `json:"schemaString"`
 	PartitionColumns []string          `json:"partitionColumns"`
+	Created          int64             `json:"createdTime,omitzero"`
 	Configuration    map[string]string `json:"configuration"`
 }
 
 type protocol struct {
 	ReaderVersion  int      `json:"minReaderVersion"`
-	ReaderFeatures []string `json:"readerFeatures"`
+	WriterVersion  int      `json:"minWriterVersion"`
+	ReaderFeatures []string `json:"readerFeatures,omitzero"`
+	WriterFeatures []string `json:"writerFeatures,omitzero"`
+}
+
+// application is how far a program that feeds the table has come.
+type application struct {
+	ID      string `json:"appId"`
+	Version int64  `json:"version"`
+	Updated int64  `json:"lastUpdated,omitzero"`
+}
+
+// commitInfo is free in form, so all that we only write is of any type.
+type commitInfo struct {
+	InCommitTimestamp *int64 `json:"inCommitTimestamp,omitzero"`
+	Timestamp         any    `json:"timestamp"`
+	Operation         any    `json:"operation"`
+	Parameters        any    `json:"operationParameters"`
+	IsBlindAppend     any    `json:"isBlindAppend"`
+	Engine            any    `json:"engineInfo"`
+	ID                any    `json:"txnId"`
 }
 
 type sidecar struct {

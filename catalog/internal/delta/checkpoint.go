@@ -13,7 +13,7 @@ import (
 	"flightd/reader"
 )
 
-// checkpointColumns are all that is read of a checkpoint. Its removals are only for vacuuming.
+// checkpointColumns are all that a query needs of a checkpoint.
 var checkpointColumns = map[string][]string{
 	"add":      {"path", "size", "modificationTime", "partitionValues", "stats", "stats_parsed", "deletionVector"},
 	"metaData": {"id", "format", "schemaString", "partitionColumns", "configuration"},
@@ -42,7 +42,7 @@ func (l *Loader) readCheckpoint(ctx context.Context, parts []store.Entry) ([]act
 		}
 	}
 	more, err := l.readAll(ctx, sidecars)
-	return slices.DeleteFunc(append(actions, more...), func(a action) bool { return a.Remove != nil }), err
+	return append(actions, more...), err
 }
 
 // readAll returns the actions of several files, in order.
@@ -68,7 +68,7 @@ func (l *Loader) readParquet(ctx context.Context, object store.Object) ([]action
 	var fields []vector.Field
 	for _, field := range footer.Fields {
 		wanted := slices.DeleteFunc(slices.Clone(field.Type.Fields), func(f vector.Field) bool {
-			return !slices.Contains(checkpointColumns[field.Name], f.Name)
+			return !slices.Contains(checkpointColumns[field.Name], f.Name) && (!l.writes || !isCheckpointed(field.Name, f.Name))
 		})
 		if len(wanted) > 0 {
 			fields = append(fields, vector.Field{Name: field.Name, Type: vector.StructOf(wanted...)})

@@ -1,8 +1,10 @@
-// Package delta reads Delta Lake tables, by replaying their logs.
+// Package delta reads Delta Lake tables by replaying their logs, and writes them
+// by adding commits.
 package delta
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,7 @@ type Loader struct {
 	env       *table.Env
 	root, log store.Location
 	newest    *replay // as of the last load
+	writes    bool    // so it needs what only checkpoints and vacuums use
 }
 
 // New returns the loader of the table in a folder.
@@ -79,6 +82,8 @@ func (l *Loader) travel(ctx context.Context, want table.Want) (*table.State, err
 	return l.stateOf(ctx, r)
 }
 
+var errNoCommits = errors.New("holds no commits")
+
 // refresh brings l.newest up to date.
 func (l *Loader) refresh(ctx context.Context) error {
 	if r := l.newest; r != nil {
@@ -96,7 +101,7 @@ func (l *Loader) refresh(ctx context.Context) error {
 		return err
 	}
 	if log.newest < 0 {
-		return fault.Corruptf("%s holds no commits", l.log)
+		return fault.Invalidf("%s %w", l.log, errNoCommits)
 	}
 	r, err := l.rebuild(ctx, log, log.newest)
 	if err == nil {
@@ -105,12 +110,14 @@ func (l *Loader) refresh(ctx context.Context) error {
 	return err
 }
 
+const lastCheckpoint = "_last_checkpoint"
+
 // listFromLastCheckpoint takes _last_checkpoint as a hint, which may be absent, damaged or wrong.
 func (l *Loader) listFromLastCheckpoint(ctx context.Context) (*listing, error) {
 	var hint struct {
 		Version int64 `json:"version"`
 	}
-	if table.ReadJSON(ctx, l.log.Join("_last_checkpoint"), &hint) == nil && hint.Version > 0 {
+	if table.ReadJSON(ctx, l.log.Join(lastCheckpoint), &hint) == nil && hint.Version > 0 {
 		if log, err := l.list(ctx, hint.Version); err != nil || len(log.checkpoints) > 0 {
 			return log, err
 		}

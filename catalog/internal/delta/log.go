@@ -2,7 +2,9 @@ package delta
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strconv"
 
@@ -25,7 +27,7 @@ func versionPrefix(version int64) string { return fmt.Sprintf("%020d", version) 
 
 func (l *Loader) list(ctx context.Context, from int64) (*listing, error) {
 	entries, err := l.log.Store.List(ctx, l.log.Path, versionPrefix(from))
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	found := &listing{commits: map[int64]store.Entry{}, checkpoints: map[int64][]store.Entry{}, newest: -1}
@@ -61,7 +63,28 @@ func (l *Loader) list(ctx context.Context, from int64) (*listing, error) {
 		}
 		found.newest = version
 	}
-	return found, nil
+	if l.log.Store.Remote() {
+		return found, nil
+	}
+	return found, l.fillGaps(ctx, found, from)
+}
+
+// fillGaps looks for the commits that a listing lacks. A disk lists in no order,
+// so of two that are made meanwhile it may show only the later.
+func (l *Loader) fillGaps(ctx context.Context, log *listing, from int64) error {
+	for version := log.newest; version >= from; version-- {
+		if _, ok := log.commits[version]; ok {
+			continue
+		}
+		entry, err := l.commitAt(version).Stat(ctx)
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return err
+		}
+		log.commits[version], log.oldest = entry, min(log.oldest, version)
+	}
+	return nil
 }
 
 // checkpointFor returns the last version up to the given one that has a checkpoint, or -1.

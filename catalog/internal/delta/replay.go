@@ -28,6 +28,9 @@ type replay struct {
 	protocol *protocol
 	files    map[fileKey]*fileAction
 	bytes    int64
+	// These are nil unless the loader writes.
+	removed      map[fileKey]*fileAction
+	applications map[string]*application
 
 	// These are made on demand, and are nil after an action has outdated them.
 	schema *schema
@@ -42,8 +45,13 @@ func (r *replay) apply(actions []action) {
 			r.remove(each.Add.key())
 			r.files[each.Add.key()] = each.Add
 			r.bytes += each.Add.size()
+			delete(r.removed, each.Add.key())
 		case each.Remove != nil:
-			r.remove(each.Remove.key())
+			if r.remove(each.Remove.key()); r.removed != nil {
+				r.removed[each.Remove.key()] = each.Remove
+			}
+		case each.Txn != nil && r.applications != nil:
+			r.applications[each.Txn.ID] = each.Txn
 		case each.Metadata != nil:
 			r.metadata, r.schema = each.Metadata, nil
 		case each.Protocol != nil:
@@ -67,6 +75,9 @@ func (a *fileAction) size() int64 {
 // rebuild replays a version from the last checkpoint before it, or from the start.
 func (l *Loader) rebuild(ctx context.Context, log *listing, version int64) (*replay, error) {
 	r := &replay{version: log.checkpointFor(version), files: map[fileKey]*fileAction{}}
+	if l.writes {
+		r.removed, r.applications = map[fileKey]*fileAction{}, map[string]*application{}
+	}
 	if missing := log.firstMissing(r.version+1, version); missing >= 0 {
 		if version < log.newest && missing < log.oldest {
 			return nil, fault.Invalidf("version %d is older than its log, which no longer has %s", version, l.commitAt(missing))
@@ -104,22 +115,35 @@ func (l *Loader) advance(ctx context.Context, r *replay, log *listing, version i
 	return nil
 }
 
-func (l *Loader) stateOf(ctx context.Context, r *replay) (_ *table.State, err error) {
+func (l *Loader) parseSchema(r *replay) (err error) {
+	if r.schema != nil {
+		return nil
+	}
+	if r.metadata.isDropped() {
+		return errDropped
+	}
+	if err := r.protocol.check(); err != nil {
+		return err
+	}
+	r.schema, err = newSchema(r.metadata, r.protocol)
+	return table.Damaged(l.log, err)
+}
+
+// inOrder does not depend on which checkpoint a replica started from.
+func inOrder(files map[fileKey]*fileAction) []*fileAction {
+	return slices.SortedFunc(maps.Values(files), func(a, b *fileAction) int {
+		return cmp.Or(cmp.Compare(a.Modified, b.Modified), strings.Compare(a.Path, b.Path))
+	})
+}
+
+func (l *Loader) stateOf(ctx context.Context, r *replay) (*table.State, error) {
 	if r.state != nil {
 		return r.state, nil
 	}
-	if r.schema == nil {
-		if err := r.protocol.check(); err != nil {
-			return nil, err
-		}
-		if r.schema, err = newSchema(r.metadata, r.protocol); err != nil {
-			return nil, table.Damaged(l.log, err)
-		}
+	if err := l.parseSchema(r); err != nil {
+		return nil, err
 	}
-	// This order does not depend on which checkpoint a replica started from.
-	adds := slices.SortedFunc(maps.Values(r.files), func(a, b *fileAction) int {
-		return cmp.Or(cmp.Compare(a.Modified, b.Modified), strings.Compare(a.Path, b.Path))
-	})
+	adds := inOrder(r.files)
 	files := make([]table.File, len(adds))
 	for i, add := range adds {
 		if add.schema != r.schema {

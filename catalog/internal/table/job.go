@@ -49,6 +49,11 @@ func (j *Job) ReadRange(ctx context.Context, object store.Object, offset, length
 
 // ReadRows passes the given columns of all a Parquet file's rows to visit, in order.
 func (j *Job) ReadRows(ctx context.Context, task *reader.Task, fields []vector.Field, visit func(*vector.Batch) error) error {
+	return j.ReadFiles(ctx, []*reader.Task{task}, fields, visit)
+}
+
+// ReadFiles is ReadRows for one file after another.
+func (j *Job) ReadFiles(ctx context.Context, tasks []*reader.Task, fields []vector.Field, visit func(*vector.Batch) error) error {
 	var counters scan.Counters
 	defer func() {
 		j.Counters.Requests.Add(counters.Requests.Load())
@@ -58,9 +63,11 @@ func (j *Job) ReadRows(ctx context.Context, task *reader.Task, fields []vector.F
 	for i, field := range fields {
 		request.Columns = append(request.Columns, scan.Column{Field: i, Type: field.Type})
 	}
-	source, err := j.Reader.Scan(ctx, fields, func(context.Context) (only *reader.Task, _ error) {
-		only, task = task, nil
-		return only, nil
+	source, err := j.Reader.Scan(ctx, fields, func(context.Context) (next *reader.Task, _ error) {
+		if len(tasks) > 0 {
+			next, tasks = tasks[0], tasks[1:]
+		}
+		return next, nil
 	}, request)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -35,6 +36,16 @@ func Each(ctx context.Context, s store.Store, n int, visit func(ctx context.Cont
 		})
 	}
 	return group.Wait()
+}
+
+// Delete removes files in any order.
+func Delete(ctx context.Context, s store.Store, paths []string) error {
+	size := len(paths) // a disk syncs a folder once for each call
+	if s.Remote() {
+		size = 1
+	}
+	calls := slices.Collect(slices.Chunk(paths, max(size, 1)))
+	return Each(ctx, s, len(calls), func(ctx context.Context, i int) error { return s.Delete(ctx, calls[i]...) })
 }
 
 // Spread returns at most limit of the numbers 0 to n-1, evenly spaced and

@@ -131,7 +131,7 @@ func Command(text string) string {
 		switch word(t) {
 		case "create", "drop", "alter", "or", "replace", "local", "global", "temp", "temporary", "unique", "materialized", "force":
 		case "with":
-			return "WITH ... INSERT, UPDATE, DELETE and MERGE"
+			return "WITH ... UPDATE, DELETE and MERGE"
 		default:
 			return Shorten(strings.Join(words, " "))
 		}

@@ -25,14 +25,14 @@ var info = map[pb.SqlInfo]any{
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT_MAX_VERSION:         "0.85.0",
 	pb.SqlInfo_FLIGHT_SQL_SERVER_TRANSACTION:                   int32(pb.SqlSupportedTransaction_SQL_SUPPORTED_TRANSACTION_TRANSACTION),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_CANCEL:                        true,
-	pb.SqlInfo_FLIGHT_SQL_SERVER_BULK_INGESTION:                false,
+	pb.SqlInfo_FLIGHT_SQL_SERVER_BULK_INGESTION:                true,
 	pb.SqlInfo_FLIGHT_SQL_SERVER_INGEST_TRANSACTIONS_SUPPORTED: false,
 	pb.SqlInfo_FLIGHT_SQL_SERVER_STATEMENT_TIMEOUT:             int32(0),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_TRANSACTION_TIMEOUT:           int32(0),
 
 	pb.SqlInfo_SQL_DDL_CATALOG:               false,
 	pb.SqlInfo_SQL_DDL_SCHEMA:                false,
-	pb.SqlInfo_SQL_DDL_TABLE:                 false,
+	pb.SqlInfo_SQL_DDL_TABLE:                 true,
 	pb.SqlInfo_SQL_IDENTIFIER_CASE:           int32(pb.SqlSupportedCaseSensitivity_SQL_CASE_SENSITIVITY_CASE_INSENSITIVE),
 	pb.SqlInfo_SQL_IDENTIFIER_QUOTE_CHAR:     `"`,
 	pb.SqlInfo_SQL_QUOTED_IDENTIFIER_CASE:    int32(pb.SqlSupportedCaseSensitivity_SQL_CASE_SENSITIVITY_CASE_INSENSITIVE),
@@ -160,7 +160,9 @@ func conversions() (all []conversion) {
 
 // infoRows answers for the given keys, or for all. It leaves out those that it
 // does not know, where a refusal would lose the others too.
-func infoRows(keys []uint32) []row {
+func infoRows(keys []uint32, mayWrite bool) []row {
+	info := maps.Clone(info)
+	info[pb.SqlInfo_FLIGHT_SQL_SERVER_READ_ONLY] = !mayWrite
 	var rows []row
 	for _, key := range slices.Sorted(maps.Keys(info)) {
 		if len(keys) == 0 || slices.Contains(keys, uint32(key)) {

@@ -32,6 +32,7 @@ type Lake interface {
 	Schemas(ctx context.Context) ([]string, error)
 	Tables(ctx context.Context) ([]Table, error)
 	Fields(ctx context.Context, table Table) ([]vector.Field, error)
+	MayWrite() bool
 }
 
 // row holds a value for each field of a schema; nil is NULL.
@@ -81,7 +82,7 @@ func Answer(ctx context.Context, lake Lake, command proto.Message) (arrow.Record
 	case *pb.CommandGetXdbcTypeInfo:
 		rows = typeRows(command.DataType)
 	case *pb.CommandGetSqlInfo:
-		rows = infoRows(command.GetInfo())
+		rows = infoRows(command.GetInfo(), lake.MayWrite())
 	}
 	if err != nil {
 		return nil, err

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"flightd/internal/fault"
+	"flightd/internal/ipcguard"
 )
 
 // The limits of one binding.
@@ -31,10 +31,10 @@ func Encode(records array.RecordReader) (_ []byte, err error) {
 		return nil, records.Err()
 	}
 	var stream bytes.Buffer
-	var total tally
+	total := ipcguard.Tally{Most: ipcguard.Size{Rows: MaxRows, Values: MaxValues, Bytes: MaxBytes}, Refusal: errTooMany}
 	writer := ipc.NewWriter(&stream, ipc.WithSchema(schema))
 	for records.Next() {
-		if err := total.addRecord(records.RecordBatch()); err != nil {
+		if err := total.Add(records.RecordBatch()); err != nil {
 			return nil, err
 		}
 		if err := writer.Write(records.RecordBatch()); err != nil {
@@ -59,77 +59,4 @@ func blameClient(err *error) {
 	if *err != nil && fault.KindOf(*err) == fault.Internal {
 		*err = fault.Invalidf("the parameters are not a valid Arrow stream: %w", *err)
 	}
-}
-
-// tally measures records as they will be once decoded: a few bytes of nulls,
-// views or dictionary codes can stand for any amount.
-type tally struct{ rows, values, bytes int }
-
-func (t *tally) addRecord(record arrow.RecordBatch) error {
-	if t.rows += int(min(record.NumRows(), MaxRows+1)); t.rows > MaxRows {
-		return errTooMany
-	}
-	for _, column := range record.Columns() {
-		data, err := t.add(column.Data())
-		if err != nil {
-			return err
-		}
-		if err := array.ValidateFull(array.MakeFromData(data)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// add also returns the data in a form that can be validated: arrow-go demands
-// a buffer of the null type that its own IPC reader leaves out.
-func (t *tally) add(data arrow.ArrayData) (arrow.ArrayData, error) {
-	if t.values += int(min(uint(data.Len()), MaxValues+1)); t.values > MaxValues {
-		return nil, errTooMany
-	}
-	switch data.DataType().ID() {
-	case arrow.NULL:
-		return array.NewNull(data.Len()).Data(), nil
-	case arrow.LIST_VIEW, arrow.LARGE_LIST_VIEW:
-		return nil, fault.Unsupportedf("a parameter of the type %s", data.DataType())
-	case arrow.DICTIONARY:
-		return data, t.addDictionary(array.NewDictionaryData(data))
-	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
-		views := array.MakeFromData(data)
-		return data, t.addBytes(views, views, func(row int) int { return row })
-	default:
-	}
-	children := make([]arrow.ArrayData, len(data.Children()))
-	for i, child := range data.Children() {
-		var err error
-		if children[i], err = t.add(child); err != nil {
-			return nil, err
-		}
-	}
-	return array.NewData(data.DataType(), data.Len(), data.Buffers(), children, data.NullN(), data.Offset()), nil
-}
-
-func (t *tally) addDictionary(codes *array.Dictionary) error {
-	entries := codes.Dictionary()
-	if len(entries.Data().Children()) > 0 {
-		return fault.Unsupportedf("a parameter of the type %s", codes.DataType())
-	}
-	if _, err := t.add(entries.Data()); err != nil {
-		return err
-	}
-	return t.addBytes(codes, entries, codes.GetValueIndex)
-}
-
-// addBytes counts the text or binary that each of the rows has among the entries.
-func (t *tally) addBytes(rows, entries arrow.Array, entryOf func(row int) int) error {
-	sized, ok := entries.(interface{ ValueLen(int) int })
-	for row := 0; ok && row < rows.Len(); row++ {
-		if rows.IsValid(row) {
-			t.bytes += max(0, sized.ValueLen(entryOf(row)))
-		}
-	}
-	if t.bytes > MaxBytes {
-		return errTooMany
-	}
-	return nil
 }

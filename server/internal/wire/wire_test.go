@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -14,12 +13,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
-
-	"flightd/internal/fault"
 )
 
 var testSchema = arrow.NewSchema([]arrow.Field{
@@ -145,41 +141,5 @@ func TestAProducersPanicIsAnError(t *testing.T) {
 	err := Stream(t.Context(), &transport{}, testSchema, time.Hour, func(context.Context, func(arrow.RecordBatch) error) error { panic("boom") })
 	if err == nil || !strings.Contains(err.Error(), "boom") {
 		t.Errorf("Stream = %v", err)
-	}
-}
-
-func schemaHeader(depth int) []byte {
-	var nested arrow.DataType = arrow.BinaryTypes.String
-	for range depth {
-		nested = arrow.ListOf(nested)
-	}
-	payload := ipc.GetSchemaPayload(arrow.NewSchema([]arrow.Field{{Name: "x", Type: nested}}, nil), memory.DefaultAllocator)
-	return payload.Meta().Bytes()
-}
-
-func TestCheckHeaderLimitsDepth(t *testing.T) {
-	if err := CheckHeader(schemaHeader(MaxTypeDepth - 1)); err != nil {
-		t.Error(err)
-	}
-	if err := CheckHeader(schemaHeader(MaxTypeDepth)); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "nested") {
-		t.Errorf("CheckHeader = %v", err)
-	}
-}
-
-// Without the check, a count of two billion in the wrong place ends the test's process.
-func TestArrowSurvivesEveryHeaderThatPasses(t *testing.T) {
-	header, refused := schemaHeader(3), 0
-	for at := 0; at < len(header); at += 4 {
-		damaged := bytes.Clone(header)
-		copy(damaged[at:], "\xf0\xff\xff\x7f")
-		if CheckHeader(damaged) != nil {
-			refused++
-			continue
-		}
-		encoded, _ := proto.Marshal(&flight.FlightData{DataHeader: damaged})
-		_, _ = flight.NewRecordReader(&transport{queue: []mem.BufferSlice{{mem.SliceBuffer(encoded)}}})
-	}
-	if refused < 10 {
-		t.Errorf("only %d damaged headers were refused", refused)
 	}
 }

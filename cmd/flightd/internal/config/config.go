@@ -140,7 +140,7 @@ func (c *Config) HasLake() bool { return c.Lake != "" || len(c.Tables)+len(c.Cat
 // LakeConfig describes the lake.
 func (c *Config) LakeConfig() catalog.Config {
 	lake := catalog.Config{
-		Root: c.Lake, Tables: map[string]catalog.TableConfig{}, Allow: c.Allow,
+		Root: c.Lake, Tables: map[string]catalog.TableConfig{}, Allow: c.Allow, Writable: c.Writable,
 		MetadataTTL: c.MetadataTTL.Duration, S3: catalog.S3Config(c.S3), Log: c.Log,
 	}
 	if c.MetadataTTL.given && lake.MetadataTTL == 0 {

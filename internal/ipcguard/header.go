@@ -1,15 +1,14 @@
-package wire
+// Package ipcguard checks Arrow IPC data from outside, which arrow-go trusts:
+// its headers, how far its buffers inflate, and its records.
+package ipcguard
 
 import (
-	"fmt"
-
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"flightd/internal/fault"
 )
 
-// MaxTypeDepth is the deepest nesting of a type that a client may upload.
+// MaxTypeDepth is the deepest nesting of a type in a schema.
 const MaxTypeDepth = 64
 
 // Where Arrow's Message.fbs and Schema.fbs put what CheckHeader follows.
@@ -23,7 +22,7 @@ const (
 	headerSchema, headerDictionary, headerRecord = 1, 2, 3
 )
 
-// CheckHeader refuses an uploaded IPC header that would end the process.
+// CheckHeader refuses an IPC header that would end the process.
 // arrow-go allocates by the counts in a header and recurses through its fields
 // before it checks either, and Go recovers from neither kind of excess.
 func CheckHeader(header []byte) (err error) {
@@ -51,7 +50,7 @@ func CheckHeader(header []byte) (err error) {
 	return check.err
 }
 
-var errDamagedHeader = fault.Invalidf("the uploaded Arrow stream has a damaged header")
+var errDamagedHeader = fault.Invalidf("the Arrow stream has a damaged header")
 
 // headerCheck charges each count to a budget that an honest header cannot exceed.
 type headerCheck struct {
@@ -84,7 +83,7 @@ func (c *headerCheck) vector(table flatbuffers.Table, slot flatbuffers.VOffsetT)
 func (c *headerCheck) fields(parent flatbuffers.Table, slot flatbuffers.VOffsetT, depth int) {
 	start, count := c.vector(parent, slot)
 	if count > 0 && depth >= MaxTypeDepth {
-		c.err = fault.Invalidf("the uploaded Arrow stream has a type nested more than %d deep", MaxTypeDepth)
+		c.err = fault.Invalidf("the Arrow stream has a type nested more than %d deep", MaxTypeDepth)
 	}
 	for i := 0; i < count && c.err == nil; i++ {
 		field := flatbuffers.Table{Bytes: parent.Bytes, Pos: parent.Indirect(start + flatbuffers.UOffsetT(i*flatbuffers.SizeUOffsetT))}
@@ -99,33 +98,4 @@ func (c *headerCheck) record(record flatbuffers.Table) {
 	for i := range count {
 		c.spend(int(record.GetInt64(start + flatbuffers.UOffsetT(i*flatbuffers.SizeInt64))))
 	}
-}
-
-// BoundedAllocator returns an allocator for one upload, which stops compressed
-// buffers from inflating past a total. An allocator has no way to fail but a
-// panic, which arrow-go's reader turns into an error.
-func BoundedAllocator(limit int) memory.Allocator {
-	return &boundedAllocator{Allocator: memory.DefaultAllocator, limit: limit}
-}
-
-type boundedAllocator struct {
-	memory.Allocator
-	limit, used int
-}
-
-func (a *boundedAllocator) Allocate(size int) []byte {
-	a.charge(size)
-	return a.Allocator.Allocate(size)
-}
-
-func (a *boundedAllocator) Reallocate(size int, old []byte) []byte {
-	a.charge(size - len(old))
-	return a.Allocator.Reallocate(size, old)
-}
-
-func (a *boundedAllocator) charge(size int) {
-	if size > a.limit-a.used {
-		panic(fmt.Sprintf("its buffers inflate to more than %d MiB", a.limit>>20))
-	}
-	a.used += size
 }

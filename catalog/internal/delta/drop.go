@@ -1,0 +1,72 @@
+package delta
+
+import (
+	"context"
+	"slices"
+
+	"flightd/catalog/internal/table"
+	"flightd/internal/store"
+)
+
+const dropOperation = "DROP TABLE"
+
+// Drop removes a table that flightd created. It first commits that the table is
+// dropped, which stops other writers, and deletes that commit last. So if it is
+// interrupted, the next Drop finishes the work.
+func (t *Table) Drop(ctx context.Context) error {
+	isBegun, err := t.isDropBegun(ctx)
+	if err == nil && !isBegun {
+		_, err = t.commit(ctx, operation{name: dropOperation}, func(r *replay) ([]action, error) {
+			switch {
+			case r == nil:
+				return nil, errMissing
+			case !r.metadata.isOurs():
+				return nil, errForeign
+			}
+			return []action{{Metadata: r.metadata.with(map[string]string{droppedProperty: "true"})}}, nil
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return t.deleteAll(context.WithoutCancel(ctx))
+}
+
+// isDropBegun reads only the last commit, since the others may be gone.
+func (t *Table) isDropBegun(ctx context.Context) (bool, error) {
+	log, err := t.listFromLastCheckpoint(ctx)
+	if err != nil || log.commits[log.newest].Store == nil {
+		return false, err
+	}
+	actions, err := readJSON(ctx, t.commitAt(log.newest))
+	return slices.ContainsFunc(actions, func(a action) bool { return a.Metadata != nil && a.Metadata.isDropped() }), err
+}
+
+func (t *Table) deleteAll(ctx context.Context) error {
+	entries, err := t.listFiles(ctx)
+	if err != nil {
+		return err
+	}
+	var commits, others []string
+	for _, entry := range entries {
+		if entry.Location().Join("..") == t.log && logName.MatchString(entry.Name()) {
+			commits = append(commits, entry.Path)
+		} else {
+			others = append(others, entry.Path)
+		}
+	}
+	if err := table.Delete(ctx, t.root.Store, others); err != nil || len(commits) == 0 {
+		return err
+	}
+	last := len(commits) - 1
+	if err := table.Delete(ctx, t.root.Store, commits[:last]); err != nil {
+		return err
+	}
+	return t.root.Store.Delete(ctx, commits[last])
+}
+
+// listFiles returns the table's own files, and none behind a link to another folder.
+func (t *Table) listFiles(ctx context.Context) ([]store.Entry, error) {
+	entries, err := t.root.Store.ListTree(ctx, t.root.Path, func(string) bool { return false })
+	return slices.DeleteFunc(entries, func(entry store.Entry) bool { return entry.IsLinked }), unlessMissing(err)
+}

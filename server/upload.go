@@ -1,0 +1,52 @@
+package server
+
+import (
+	"errors"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+	"google.golang.org/protobuf/proto"
+
+	"flightd/internal/fault"
+	"flightd/internal/ipcguard"
+	"flightd/server/internal/parameters"
+	"flightd/server/internal/upload"
+)
+
+// DoPut checks an upload before arrow-go reads it. A bulk ingest may be of any
+// length, since it is never held whole.
+func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
+	first, err := stream.Recv()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	} else if len(first.GetFlightDescriptor().GetCmd()) == 0 {
+		return fault.Invalidf("an upload must start with a Flight SQL command")
+	}
+	checked, inflated := &checkedUpload{FlightService_DoPutServer: stream, first: first}, 2*parameters.MaxBytes
+	command, _ := decodeCommand(first.GetFlightDescriptor().GetCmd()) // arrow-go reports a damaged one
+	if _, checked.isEndless = command.(*pb.CommandStatementIngest); checked.isEndless {
+		inflated = upload.MaxRecordBytes
+	}
+	return flightsql.NewFlightServerWithAllocator(f.sql, ipcguard.BoundedAllocator(inflated)).DoPut(checked)
+}
+
+type checkedUpload struct {
+	flight.FlightService_DoPutServer
+	first     *flight.FlightData // received, and not yet passed on
+	isEndless bool
+	bytes     int
+}
+
+func (u *checkedUpload) Recv() (data *flight.FlightData, err error) {
+	if data, u.first = u.first, nil; data == nil {
+		if data, err = u.FlightService_DoPutServer.Recv(); err != nil {
+			return nil, err
+		}
+	}
+	if u.bytes += proto.Size(data); u.bytes > maxRequest && !u.isEndless {
+		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", maxRequest>>20)
+	}
+	return data, ipcguard.CheckHeader(data.GetDataHeader())
+}
