@@ -102,6 +102,8 @@ func plain(x vector.Value) any {
 	switch {
 	case x.Null:
 		return nil
+	case x.Type.Kind == vector.KindBool:
+		return x.Int != 0
 	case x.Type.IsInteger():
 		return x.Int
 	case x.Type.Kind == vector.KindText || x.Type.Kind == vector.KindBlob:
