@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"flightd/internal/testenv"
 )
 
 func load(t *testing.T, file string, args ...string) (*Config, error) {
@@ -67,6 +71,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"threads = 'hunter2'":                   "line 1, column 11: this key takes a number",
 		"[users.a]\ntokens = 'hunter2'":         "takes a list",
 		"threads = -1":                          "threads must be",
+		"[limits]\nquery_timout = 1":            `did you mean "query_timeout"?`,
+		"log_format = 'xml'":                    "text or json",
 		"memory_limit = 'lots'":                 `"lots" is not a size`,
 		"memory_limit = '1,5GB'":                `is not a size`,
 		"memory_limit = 4":                      "such as 4GiB",
@@ -105,5 +111,45 @@ func TestTheDefaultMemoryLimitFollowsTheTightestGroup(t *testing.T) {
 		if got := memoryLimitOf(root); got != step.want {
 			t.Errorf("with %s: %d, want %d", step.file, got, step.want)
 		}
+	}
+}
+
+// keysIn lists the keys of a table of the file, at any depth.
+func keysIn(table reflect.Type) (keys []string) {
+	for table.Kind() == reflect.Pointer || table.Kind() == reflect.Slice || table.Kind() == reflect.Map {
+		table = table.Elem()
+	}
+	if table.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range table.Fields() {
+		if key := field.Tag.Get("toml"); key != "" && key != "-" {
+			keys = append(append(keys, key), keysIn(field.Type)...)
+		}
+	}
+	return keys
+}
+
+func TestTheShippedFileShowsEveryKey(t *testing.T) {
+	shipped, err := os.ReadFile(filepath.Join(testenv.Root(t), "packaging", "flightd.toml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole := regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(string(shipped), "$1")
+	if _, err := load(t, whole); err != nil {
+		t.Error(err)
+	}
+	for _, key := range keysIn(reflect.TypeFor[Config]()) {
+		if !regexp.MustCompile(`(?m)^\[*` + key + `[ .\]]`).MatchString(whole) {
+			t.Errorf("packaging/flightd.toml lacks %s", key)
+		}
+	}
+}
+
+func TestOnlySomeChangesNeedARestart(t *testing.T) {
+	before, _ := load(t, "threads = 1\nreplicas = ['grpc://a:1']")
+	after, _ := load(t, "threads = 2\nreplicas = ['grpc://a:1']\nhttp = ':1'\n[users.ana]\n[limits]\nconnections = 5")
+	if got := fmt.Sprint(before.NeedRestart(after)); got != "[threads http]" {
+		t.Errorf("got %s", got)
 	}
 }
