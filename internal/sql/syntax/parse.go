@@ -23,6 +23,13 @@ func Parse(text string) (_ ast.Stmt, err error) {
 	if len(text) > MaxBytes {
 		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
 	}
+	if len(text) > largeText {
+		largeTextTurn.Lock()
+		defer largeTextTurn.Unlock()
+		if err := checkStart(text); err != nil {
+			return nil, err
+		}
+	}
 	tokens, err := lexer.Tokenize(text)
 	if err != nil || !utf8.ValidString(text) {
 		return parse(text, 0) // It stops as early, and tells the place.
