@@ -37,6 +37,8 @@ var twoUsers = map[string]server.User{"ana": {Tokens: []string{anaToken}}, "bo":
 
 var plaintext = grpc.WithTransportCredentials(insecure.NewCredentials())
 
+var discard = slog.New(slog.DiscardHandler)
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -59,7 +61,7 @@ func record(schema *arrow.Schema, rows string) arrow.RecordBatch {
 	return must(made, err)
 }
 
-func writeEvents(t *testing.T, path, rows string) {
+func writeEvents(t testing.TB, path, rows string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)
@@ -71,7 +73,7 @@ func writeEvents(t *testing.T, path, rows string) {
 }
 
 // newLake holds the table events.
-func newLake(t *testing.T) catalog.Config {
+func newLake(t testing.TB) catalog.Config {
 	t.Helper()
 	root := t.TempDir()
 	writeEvents(t, filepath.Join(root, "events", "0.parquet"), eventRows)
@@ -79,13 +81,13 @@ func newLake(t *testing.T) catalog.Config {
 }
 
 // start serves until the test ends, and fails it if any call is then still at work.
-func start(t *testing.T, config server.Config) (address string) {
+func start(t testing.TB, config server.Config) (address string) {
 	t.Helper()
 	_, address = startServer(t, config)
 	return address
 }
 
-func startServer(t *testing.T, config server.Config) (_ *server.Server, address string) {
+func startServer(t testing.TB, config server.Config) (_ *server.Server, address string) {
 	t.Helper()
 	if config.Lake.Root == "" {
 		config.Lake = newLake(t)
@@ -109,14 +111,14 @@ func startServer(t *testing.T, config server.Config) (_ *server.Server, address 
 }
 
 // dial returns arrow-go's client with its default limits.
-func dial(t *testing.T, address string, middleware ...flight.ClientMiddleware) *flightsql.Client {
+func dial(t testing.TB, address string, middleware ...flight.ClientMiddleware) *flightsql.Client {
 	t.Helper()
 	client := must(flightsql.NewClient(address, nil, middleware, plaintext))
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
 
-func withHeaders(t *testing.T, pairs ...string) context.Context {
+func withHeaders(t testing.TB, pairs ...string) context.Context {
 	return metadata.AppendToOutgoingContext(t.Context(), pairs...)
 }
 
