@@ -1,0 +1,105 @@
+// Soak holds a flightd process under load, and checks every answer.
+//
+// It measures throughput at several counts of clients, a lookup's latency
+// beside a long scan, and how soon cancellation frees a query. Then 64 clients
+// run the same mix while some stall, cancel or vanish, after which the server
+// must be back at its idle level and exit clean.
+//
+//	go run ./integration/soak -flightd ./flightd -duration 20m
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	crowd       = 64
+	memoryLimit = "1GiB"
+
+	maxResidentMiB  = 1.3 * 1024
+	leastThroughput = 0.8 // at the crowd, of the best
+	maxLookup       = 50 * time.Millisecond
+	maxCancellation = 200 * time.Millisecond
+)
+
+// soak is one run, and the targets that it has missed so far.
+type soak struct {
+	server  *server
+	timings bool
+	missed  []error
+}
+
+func main() {
+	program := flag.String("flightd", "./flightd", "the `binary` to test")
+	duration := flag.Duration("duration", 20*time.Minute, "how long to run; from two minutes on, the crowd alone has all of it")
+	timings := flag.Bool("timings", true, "fail if a target of speed is missed, which needs an idle machine")
+	flag.Parse()
+	if err := run(context.Background(), *program, *duration, *timings, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "soak:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, program string, duration time.Duration, timings bool, serverFlags []string) error {
+	folder, err := os.MkdirTemp("", "flightd-soak-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	if err := writeLake(filepath.Join(folder, "lake")); err != nil {
+		return err
+	}
+	s := &soak{timings: timings}
+	if s.server, err = startServer(program, folder, serverFlags); err != nil {
+		return err
+	}
+	defer s.server.kill()
+	if err := s.phases(ctx, duration); err != nil {
+		return fmt.Errorf("%w\nthe end of the server's log:\n%s", err, s.server.logTail())
+	}
+	return errors.Join(s.missed...)
+}
+
+func (s *soak) phases(ctx context.Context, duration time.Duration) error {
+	// A short run fits the measurements within its time.
+	step, crowded := min(duration/20, 20*time.Second), duration
+	if duration < 2*time.Minute {
+		crowded = duration / 2
+	}
+	idle, err := s.server.metrics()
+	if err != nil {
+		return err
+	}
+	for _, phase := range []func() error{
+		func() error { return s.throughput(ctx, step) },
+		func() error { return s.lookupsBesideAScan(ctx, step) },
+		func() error { return s.cancellation(ctx) },
+		func() error { return s.unrulyCrowd(ctx, crowded) },
+		func() error { return s.backToIdle(idle) },
+		s.server.terminate,
+	} {
+		if err := phase(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// judge prints a figure with its target. One of time counts only with -timings.
+func (s *soak) judge(met, isTiming bool, format string, args ...any) {
+	verdict := "ok    "
+	switch {
+	case isTiming && !s.timings:
+		verdict = "      "
+	case !met:
+		verdict = "MISSED"
+		s.missed = append(s.missed, fmt.Errorf("missed: "+format, args...))
+	}
+	fmt.Println(verdict, fmt.Sprintf(format, args...))
+}
