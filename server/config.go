@@ -110,8 +110,8 @@ func (c *Config) complete() (err error) {
 	if len(c.SigningKey) < shortestSigningKey {
 		return fmt.Errorf("the signing key has %d bytes, and needs at least %d", len(c.SigningKey), shortestSigningKey)
 	}
-	if min(c.TicketLifetime, c.IdleTimeout, c.KeepAlive) < 0 {
-		return errors.New("the ticket lifetime, idle timeout and keep-alive cannot be negative")
+	if min(c.TicketLifetime, c.PartitionLifetime, c.IdleTimeout, c.KeepAlive) < 0 {
+		return errors.New("the lifetimes of tickets, the idle timeout and the keep-alive cannot be negative")
 	}
 	c.TicketLifetime = cmp.Or(c.TicketLifetime, 10*time.Minute)
 	c.IdleTimeout = cmp.Or(c.IdleTimeout, 12*time.Hour)

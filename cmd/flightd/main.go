@@ -51,7 +51,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	for _, command := range append(commands, hashPasswordCommand, versionCommand) {
-		root.AddCommand(command())
+		root.AddCommand(withCompletion(command()))
 	}
 	return root
 }

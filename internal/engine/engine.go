@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"reflect"
 	"runtime"
 	"sync/atomic"
@@ -118,17 +119,23 @@ func (e *Engine) Close() {
 	}
 }
 
+// DefaultSettings returns every setting, with the value that it has unless configured.
+func DefaultSettings() Settings { return maps.Clone(defaultSettings) }
+
 // Load is what an engine's queries and caches hold at one time.
 type Load struct {
 	Running, Queued         int
 	MemoryUsed, MemoryLimit int64
-	SpillUsed               int64
+	SpillUsed, SpillWritten int64
 }
 
 // Load returns the present load.
 func (e *Engine) Load() Load {
 	running, queued := e.admission.load()
-	return Load{Running: running, Queued: queued, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(), SpillUsed: e.spill.Used()}
+	return Load{
+		Running: running, Queued: queued, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(),
+		SpillUsed: e.spill.Used(), SpillWritten: e.spill.Written(),
+	}
 }
 
 func (e *Engine) parse(text string) (*sql.Statement, error) {

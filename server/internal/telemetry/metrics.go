@@ -60,6 +60,7 @@ func NewMetrics(version string, load func() Load) *Metrics {
 		m.skipped[reason] = skipped.WithLabelValues(reason.String())
 	}
 	add.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "spilled_bytes_total", Help: "Bytes written to spill files."}, func() float64 { return float64(load().SpillWritten) })
 	for _, gauge := range gauges {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: gauge.name, Help: gauge.help}, func() float64 { return float64(gauge.of(load())) })
 	}
