@@ -183,7 +183,7 @@ func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable b
 
 func nameOfLoneTable(at store.Location) string {
 	uri := at.String()
-	if table.IsIcebergMetadata(uri) {
+	if iceberg.IsMetadata(uri) {
 		return path.Base(path.Join(uri, iceberg.FolderOf(uri)))
 	}
 	name, _ := folder.TrimExtension(path.Base(uri))

@@ -11,9 +11,13 @@ import (
 	"flightd/internal/fault"
 )
 
+func init() {
+	table.Register(delta.Format, &table.Format{Name: "Hudi", Folder: ".hoodie"}, paimon.Format, iceberg.Format)
+}
+
 // kind is what lies where a table is.
 type kind struct {
-	format table.Format
+	format *table.Format
 	isFile bool
 }
 
@@ -49,7 +53,7 @@ func (t *cachedTable) load(ctx context.Context, o opened, want table.Want) (_ op
 
 func (t *cachedTable) detect(ctx context.Context) (kind, error) {
 	if t.catalog != nil {
-		return kind{format: table.Iceberg}, nil
+		return kind{format: iceberg.Format}, nil
 	}
 	entries, err := t.at.List(ctx)
 	if len(entries) > 0 {
@@ -62,8 +66,8 @@ func (t *cachedTable) detect(ctx context.Context) (kind, error) {
 		return kind{}, statErr
 	case entry.IsFolder:
 		return kind{format: table.Plain}, err
-	case table.IsIcebergMetadata(entry.Name()):
-		return kind{table.Iceberg, true}, nil
+	case iceberg.IsMetadata(entry.Name()):
+		return kind{iceberg.Format, true}, nil
 	}
 	return kind{table.Plain, true}, nil
 }
@@ -77,12 +81,10 @@ func (t *cachedTable) newLoader(k kind) (table.Loader, error) {
 		return nil, fault.Invalidf("template and partition_types are for plain folders, and this is a %s table", k.format)
 	case t.catalog != nil:
 		return t.catalog.Loader(t.inRest), nil
-	case k.format == table.Iceberg:
-		return iceberg.New(env, t.at, k.isFile), nil
-	case k.format == table.Delta:
-		return delta.New(env, t.at), nil
-	case k.format == table.Paimon:
-		return paimon.New(env, t.at), nil
+	case k.isFile:
+		return iceberg.New(env, t.at, true), nil
+	case k.format.NewLoader != nil:
+		return k.format.NewLoader(env, t.at), nil
 	}
 	return nil, fault.Unsupportedf("%s tables (%s)", k.format, t.at)
 }

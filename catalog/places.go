@@ -6,7 +6,6 @@ import (
 
 	"flightd/catalog/internal/folder"
 	"flightd/catalog/internal/iceberg"
-	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
 	"flightd/internal/store"
 )
@@ -67,7 +66,7 @@ func (l *Lake) placeTable(config TableConfig) (c configured, err error) {
 
 // allowTable allows the whole table that an Iceberg metadata file describes.
 func (l *Lake) allowTable(uri string) (store.Location, error) {
-	if !table.IsIcebergMetadata(uri) {
+	if !iceberg.IsMetadata(uri) {
 		return l.env.Places.Allow(uri)
 	}
 	if !strings.Contains(uri, ":/") {

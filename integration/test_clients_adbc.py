@@ -173,7 +173,7 @@ def test_metadata(connection, corpus_lake):
         ("select\n  1 +* from emp", "ProgrammingError", "line 2"),
         ("select * from empp", "ProgrammingError", 'did you mean "emp"'),
         ("select name::int from emp", "Error", "ada"),
-        ("create temporary table t (x int)", "NotSupportedError", "unsupported"),
+        ("create sequence s", "NotSupportedError", "unsupported"),
         (b"\x1a\xff\xff", "ProgrammingError", "plan"),
         ("select " + "é" * 50_000, "ProgrammingError", "éé"),
     ],

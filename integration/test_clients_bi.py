@@ -90,7 +90,7 @@ def test_schema_discovery(run):
     ("probe", "message"),
     [
         ('CREATE LOCAL TEMPORARY TABLE "#Tableau_1" ("COL" INTEGER) ON COMMIT PRESERVE ROWS', "syntax error"),
-        ('DROP TABLE "#Tableau_1"', "DROP"),
+        ('DROP TABLE "#Tableau_1"', "unknown table"),
         ('SELECT "COL" FROM (SELECT 1 AS "COL") AS "SUBQUERY" GROUP BY 2', "GROUP BY"),
     ],
 )

@@ -220,9 +220,9 @@ select request.state from logs;
 select name::int from emp;
 -- refused: unsupported: CREATE LOCAL TEMPORARY TABLE
 CREATE LOCAL TEMPORARY TABLE "#probe" (x integer);
--- refused: unsupported: DROP TABLE
+-- refused: read-only
 drop table emp;
--- refused: unsupported: INSERT
-insert into emp values (1);
+-- refused: read-only
+insert into emp (id) values (1);
 -- refused: several statements
 select 1; select 2;

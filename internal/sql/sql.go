@@ -7,6 +7,7 @@ package sql
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"github.com/sqlc-dev/darkwing/ast"
@@ -69,7 +70,7 @@ func Parse(text string) (*Statement, error) {
 	tree, err := syntax.Parse(text)
 	if fault.KindOf(err) == fault.Invalid {
 		// BI tools probe with the DDL of other dialects.
-		if command := syntax.Command(text); isDefinition(command) && !strings.HasSuffix(command, " TABLE") && !strings.HasSuffix(command, " VIEW") {
+		if command := syntax.Command(text); isForeignDefinition(command) {
 			return nil, fault.Unsupportedf("%s statements", command)
 		}
 	}
@@ -104,8 +105,10 @@ func Parse(text string) (*Statement, error) {
 	return s, nil
 }
 
-func isDefinition(command string) bool {
-	return strings.HasPrefix(command, "CREATE ") || strings.HasPrefix(command, "DROP ")
+var ownDefinition = regexp.MustCompile(`^(DROP|CREATE( OR REPLACE)?( TEMP| TEMPORARY)?) (TABLE|VIEW)$`)
+
+func isForeignDefinition(command string) bool {
+	return (strings.HasPrefix(command, "CREATE ") || strings.HasPrefix(command, "DROP ")) && !ownDefinition.MatchString(command)
 }
 
 func explainOptions(e *ast.ExplainStatement) (*Explain, error) {

@@ -13,6 +13,14 @@ import (
 	"flightd/internal/store"
 )
 
+const logFolder = "_delta_log"
+
+// Format describes Delta's tables.
+var Format = &table.Format{
+	Name: "Delta", Folder: logFolder,
+	NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root) },
+}
+
 // Loader is the table.Loader of a Delta table.
 type Loader struct {
 	env       *table.Env
@@ -23,7 +31,7 @@ type Loader struct {
 
 // New returns the loader of the table in a folder.
 func New(env *table.Env, root store.Location) *Loader {
-	return &Loader{env: env, root: root, log: root.Join("_delta_log")}
+	return &Loader{env: env, root: root, log: root.Join(logFolder)}
 }
 
 // Size estimates the bytes that the loader remembers.

@@ -129,10 +129,10 @@ func (t *Table) checkVacant(ctx context.Context) error {
 		return unlessMissing(err)
 	}
 	switch format, err := table.Detect(ctx, entries); {
-	case err != nil || format == table.Delta:
+	case err != nil || format == Format:
 		return err
 	case format != table.Plain:
-		return errNotDelta("in the " + string(format) + " format")
+		return errNotDelta("in the " + format.Name + " format")
 	}
 	files, err := t.root.Store.ListTree(ctx, t.root.Path, folder.IsHidden)
 	hasLog := slices.ContainsFunc(files, func(file store.Entry) bool { return file.Path == t.log.Path }) // made meanwhile

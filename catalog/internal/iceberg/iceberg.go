@@ -18,6 +18,17 @@ import (
 	"flightd/internal/store"
 )
 
+// Format describes Iceberg's tables.
+var Format = &table.Format{
+	Name: "Iceberg", Folder: "metadata", Holds: IsMetadata,
+	NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root, false) },
+}
+
+// IsMetadata reports whether a name is that of a metadata file.
+func IsMetadata(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
+}
+
 // Loader is the table.Loader of an Iceberg table.
 type Loader struct {
 	env *table.Env

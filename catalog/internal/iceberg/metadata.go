@@ -190,7 +190,7 @@ func (f *metadataFiles) newest(ctx context.Context) (store.Entry, error) {
 	}
 	best, bestNumber := store.Entry{}, int64(-2)
 	for _, entry := range entries {
-		if !table.IsIcebergMetadata(entry.Name()) || entry.Size == 0 && time.Since(time.Unix(0, entry.Modified)) < freshFile {
+		if !IsMetadata(entry.Name()) || entry.Size == 0 && time.Since(time.Unix(0, entry.Modified)) < freshFile {
 			continue
 		} else if entry.Name() == hint {
 			return entry, nil

@@ -6,61 +6,45 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"flightd/internal/store"
 )
 
 // Format is a way to lay out a table in a folder.
-type Format string
-
-// The formats that can be told apart.
-const (
-	Plain   Format = "Parquet"
-	Delta   Format = "Delta"
-	Iceberg Format = "Iceberg"
-	Paimon  Format = "Paimon"
-	Hudi    Format = "Hudi"
-)
-
-// marker is a folder that gives a format away, if need be by a file in it.
-type marker struct {
-	format Format
-	folder string
-	holds  func(name string) bool
+type Format struct {
+	Name string
+	// Folder gives the format away: by itself, or if Holds is set, by a file in it.
+	Folder string
+	Holds  func(name string) bool
+	// NewLoader is nil for a format that is only known in order to be refused.
+	NewLoader func(env *Env, root store.Location) Loader
 }
 
-// A table that two formats describe is read by the first.
-var markers = []marker{
-	{Delta, "_delta_log", nil},
-	{Hudi, ".hoodie", nil},
-	{Paimon, "schema", func(name string) bool {
-		id, ok := strings.CutPrefix(name, "schema-")
-		return ok && strings.Trim(id, "0123456789") == ""
-	}},
-	{Iceberg, "metadata", IsIcebergMetadata},
-}
+func (f *Format) String() string { return f.Name }
 
-// IsIcebergMetadata reports whether a name is that of an Iceberg metadata file.
-func IsIcebergMetadata(name string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
-}
+// Plain is the format of a folder that has no other.
+var Plain = &Format{Name: "Parquet"}
+
+var formats []*Format
+
+// Register adds formats, as the program starts. A table that two of them describe is read by the first.
+func Register(more ...*Format) { formats = append(formats, more...) }
 
 // Detect tells a folder's format, given what lies directly in it.
-func Detect(ctx context.Context, entries []store.Entry) (Format, error) {
-	for _, m := range markers {
-		i := slices.IndexFunc(entries, func(e store.Entry) bool { return e.Name() == m.folder })
+func Detect(ctx context.Context, entries []store.Entry) (*Format, error) {
+	for _, f := range formats {
+		i := slices.IndexFunc(entries, func(e store.Entry) bool { return e.Name() == f.Folder })
 		switch {
 		case i < 0:
-		case m.holds == nil:
-			return m.format, nil
+		case f.Holds == nil:
+			return f, nil
 		case entries[i].IsFolder:
 			inside, err := entries[i].Location().List(ctx)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return "", err
+				return nil, err
 			}
-			if slices.ContainsFunc(inside, func(e store.Entry) bool { return m.holds(e.Name()) }) {
-				return m.format, nil
+			if slices.ContainsFunc(inside, func(e store.Entry) bool { return f.Holds(e.Name()) }) {
+				return f, nil
 			}
 		}
 	}
@@ -69,14 +53,14 @@ func Detect(ctx context.Context, entries []store.Entry) (Format, error) {
 
 // Marks returns the format that an entry of a listing gives away, if any, and
 // the folder of that table.
-func Marks(entry store.Entry) (Format, store.Location, bool) {
+func Marks(entry store.Entry) (*Format, store.Location, bool) {
 	folder, name := path.Split(entry.Path)
-	for _, m := range markers {
+	for _, f := range formats {
 		switch {
-		case m.holds == nil && name == m.folder:
-			return m.format, entry.Location().Join(".."), true
-		case m.holds != nil && path.Base(folder) == m.folder && m.holds(name):
-			return m.format, entry.Location().Join("..", ".."), true
+		case f.Holds == nil && name == f.Folder:
+			return f, entry.Location().Join(".."), true
+		case f.Holds != nil && path.Base(folder) == f.Folder && f.Holds(name):
+			return f, entry.Location().Join("..", ".."), true
 		}
 	}
 	return Plain, store.Location{}, false
