@@ -89,7 +89,7 @@ def test_schema_discovery(run):
 @pytest.mark.parametrize(
     ("probe", "message"),
     [
-        ('CREATE LOCAL TEMPORARY TABLE "#Tableau_1" ("COL" INTEGER) ON COMMIT PRESERVE ROWS', "syntax error"),
+        ('CREATE LOCAL TEMPORARY TABLE "#Tableau_1" ("COL" INTEGER) ON COMMIT PRESERVE ROWS', "unsupported"),
         ('DROP TABLE "#Tableau_1"', "unknown table"),
         ('SELECT "COL" FROM (SELECT 1 AS "COL") AS "SUBQUERY" GROUP BY 2', "GROUP BY"),
     ],

@@ -31,7 +31,7 @@ func storedTypeAt(t *vector.Type, depth int) (*vector.Type, error) {
 	case t.IsNumber() || t.Kind == vector.KindBool || t.Kind == vector.KindBlob || t.Kind == vector.KindDate:
 		return t, nil
 	case !t.IsNested():
-		return nil, fault.Unsupportedf("the type %s in a Delta table; cast it to VARCHAR", t)
+		return nil, fault.Unsupportedf("the type %s in a Delta table; cast it to VARCHAR or JSON", t)
 	case len(t.Fields) == 0:
 		return nil, fault.Unsupportedf("a STRUCT without fields in a Delta table")
 	case depth >= table.MaxNesting:
