@@ -60,6 +60,37 @@ func begin(ctx context.Context, client *flightsql.Client, sql string) (id string
 
 func stateOf(id string) string { return "select state from system.queries where id = '" + id + "'" }
 
+func TestUsersSeeAndCancelTheirOwnQueriesAndAdministratorsAll(t *testing.T) {
+	client := dial(t, start(t, server.Config{Users: withAdministrator()}))
+	ana, bo, root := as(t, anaToken), as(t, boToken), as(t, rootToken)
+	cancel := func(ctx context.Context, id string) error {
+		return failure(query(ctx, client, "call cancel_query('"+id+"')"))
+	}
+	for name, ctx := range map[string]context.Context{"ana": ana, "root": root} {
+		id, finish := begin(ana, client, endless)
+		eventually(ana, t, client, stateOf(id), "running")
+		expect(root, t, client, "select user_name, query from SYSTEM.queries where id = '"+id+"'", "ana,"+endless)
+		expect(bo, t, client, stateOf(id), "")
+		expectStatus(t, cancel(bo, id), codes.NotFound, id)
+		expect(ana, t, client, stateOf(id), "running")
+		if err := cancel(ctx, id); err != nil {
+			t.Fatal(err)
+		}
+		expectStatus(t, finish(), codes.Canceled, fmt.Sprintf("cancelled by %s (query %s)", name, id))
+		eventually(ana, t, client, stateOf(id), "cancelled")
+		expectStatus(t, cancel(ana, id), codes.NotFound, id)
+	}
+}
+
+func TestCancelFreesAQueryWhoseClientDoesNotRead(t *testing.T) {
+	client := dial(t, start(t, server.Config{}))
+	id, finish := begin(t.Context(), client, flood)
+	eventually(t.Context(), t, client, "select result_rows > 100000 from system.queries where id = '"+id+"'", "true")
+	expect(t.Context(), t, client, "call cancel_query('"+id+"')", "")
+	eventually(t.Context(), t, client, stateOf(id), "cancelled")
+	expectStatus(t, finish(), codes.Canceled, id)
+}
+
 func TestOnlyTheLatestQueriesAreRemembered(t *testing.T) {
 	client := dial(t, start(t, server.Config{}))
 	for i := range 1005 {
