@@ -1,4 +1,4 @@
-"""Two servers over one lake, each behind a relay that can act in the middle of a stream."""
+"""Two servers over one lake, each behind a relay that can cut a stream in the middle."""
 
 import contextlib
 import json
@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pyarrow import flight
+
+from bench.wire import command
 from harness import Server
 
 SIGNING_KEY = "one key for all the replicas of a test"
@@ -23,18 +26,19 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.port, self.target, self.relayed = self.server_address[1], 0, 0
         self._trip: tuple[int, Callable[[], object]] | None = None
-        self._lock = threading.Lock()
+        self._lock, self._is_cut = threading.Lock(), False
 
-    def once_past(self, size: int, action: Callable[[], object]) -> None:
-        """Run an action when one connection has brought so many bytes. All wait for it."""
+    def cut_past(self, size: int, action: Callable[[], object]) -> None:
+        """When one connection has brought so many bytes, hold all, run an action, and pass nothing more."""
         self._trip = size, action
 
-    def passed(self, size: int, on_connection: int) -> None:
+    def passes(self, size: int, on_connection: int) -> bool:
         with self._lock:
             self.relayed += size
-            if self._trip and on_connection > self._trip[0]:
-                action, self._trip = self._trip[1], None
-                action()
+            if self._trip and on_connection > self._trip[0] and not self._is_cut:
+                self._is_cut = True
+                self._trip[1]()
+            return not self._is_cut
 
 
 class _Connection(socketserver.BaseRequestHandler):
@@ -44,9 +48,7 @@ class _Connection(socketserver.BaseRequestHandler):
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.server.target)) as upstream:
             threading.Thread(target=self._ask, args=(upstream,), daemon=True).start()
             total = 0
-            while data := upstream.recv(1 << 16):
-                total += len(data)
-                self.server.passed(len(data), total)
+            while (data := upstream.recv(1 << 16)) and self.server.passes(len(data), total := total + len(data)):
                 self.request.sendall(data)
 
     def _ask(self, upstream: socket.socket) -> None:
@@ -70,10 +72,18 @@ def replicas(lake: Path | str, folder: Path, toml: str = "", flags: Sequence[str
         scheme = "grpc+tls" if "--tls-cert" in flags else "grpc"
         locations = [f"{scheme}://127.0.0.1:{relay.port}" for relay in relays]
         path = folder / "_replicas.toml"
-        path.write_text(f'metadata_ttl = "0s"\nsigning_key = "{SIGNING_KEY}"\nreplicas = {json.dumps(locations)}\n{toml}')
+        path.write_text(
+            f'metadata_ttl = "0s"\nsigning_key = "{SIGNING_KEY}"\nreplicas = {json.dumps(locations)}\n{toml}'
+        )
         servers = [running.enter_context(Server(lake, "--config", str(path), *flags)) for _ in relays]
         for relay, server in zip(relays, servers):
             relay.target = server.port
             threading.Thread(target=relay.serve_forever, args=(0.01,)).start()
             running.callback(relay.shutdown)
         yield list(map(Replica, servers, relays, locations))
+
+
+def plan(server: Server, statement: str | bytes, partitions: int, *headers: tuple[bytes, bytes]) -> flight.FlightInfo:
+    """Ask for a partitioned result."""
+    options = flight.FlightCallOptions(headers=[(b"flightd-partitions", str(partitions).encode()), *headers])
+    return server.client.get_flight_info(flight.FlightDescriptor.for_command(command(statement)), options)

@@ -17,7 +17,7 @@ from bench.wire import command
 from harness import FULL, assert_same, corpus, difference, open_oracle, shared
 from lakes import configured, write
 from logins import BOT_TOKEN, write_config
-from replicas import SIGNING_KEY, replicas
+from replicas import SIGNING_KEY, plan, replicas
 
 FILES, ROWS = 24, 500
 NOON = dt.datetime(2025, 3, 1, 12)
@@ -53,11 +53,6 @@ def oracle(lake):
     with open_oracle(lake) as database:
         database.execute("create view hosts as select id, tags['host'] as host from events")
         yield database
-
-
-def plan(server, statement, partitions, *headers):
-    options = flight.FlightCallOptions(headers=[(b"flightd-partitions", str(partitions).encode()), *headers])
-    return server.client.get_flight_info(flight.FlightDescriptor.for_command(command(statement)), options)
 
 
 def read(server, endpoint, *headers):
@@ -137,7 +132,9 @@ def test_the_default_is_one_endpoint_without_a_location(pair):
 
 
 def test_locations_take_turns_and_are_empty_unless_configured(pair, serve, lake):
-    named = [[place.uri.decode() for place in part.locations] for part in plan(pair[0].server, "from events", 4).endpoints]
+    named = [
+        [place.uri.decode() for place in part.locations] for part in plan(pair[0].server, "from events", 4).endpoints
+    ]
     assert named[0] == named[2] == named[1][::-1] and set(named[0]) == {replica.location for replica in pair}
     assert [part.locations for part in plan(serve(lake), "from events", 3).endpoints] == [[], [], []]
 
@@ -218,7 +215,9 @@ def test_parts_of_table_formats_respect_deleted_rows(tmp_path):
 
 def write_hour(lake, hour, name, first):
     moment = NOON + dt.timedelta(hours=hour)
-    return write(lake / f"logs/{moment:%Y/%m/%d/%H}/{name}.parquet", {"ts": [moment] * 10, "id": range(first, first + 10)})
+    return write(
+        lake / f"logs/{moment:%Y/%m/%d/%H}/{name}.parquet", {"ts": [moment] * 10, "id": range(first, first + 10)}
+    )
 
 
 @pytest.fixture(params=["folder", "template"])
