@@ -37,6 +37,11 @@ func (n *node) write(v *vector.Vector, in slots) error {
 	switch {
 	case n.column != nil:
 		return n.column.write(v, coded, out)
+	case n.variants != nil:
+		if v, out.positions, err = n.variants.encode(v, out.positions); err != nil {
+			return err
+		}
+		return n.writeChildren(v, out)
 	case n.typ.Kind == vector.KindStruct:
 		return n.writeChildren(v, out)
 	}
@@ -66,7 +71,7 @@ func (n *node) locate(v *vector.Vector, rows []int32) (*vector.Vector, []int32) 
 // dropNulls raises the level of each slot whose value is not NULL, and keeps
 // the positions of only those.
 func (n *node) dropNulls(valid vector.Bitmap, in slots) (slots, error) {
-	if n.isKey {
+	if n.isRequired {
 		return in, checkKeys(valid, in.positions)
 	}
 	n.present.definitions = vector.Resized(n.present.definitions, len(in.definitions))

@@ -20,7 +20,8 @@ const (
 	repeated
 )
 
-// node is a field at any depth. Every field is optional but a map's key.
+// node is a field at any depth. Every field is optional but a map's key and
+// the parts of a variant.
 type node struct {
 	place
 	name     string
@@ -28,6 +29,7 @@ type node struct {
 	id       *FieldID
 	children []*node
 	column   *column // of a leaf
+	variants *variantEncoder
 
 	nulls             int64 // slots of the open row group without a value
 	located           []int32
@@ -36,10 +38,10 @@ type node struct {
 
 // place is where a node stands in the schema.
 type place struct {
-	path    []string
-	isKey   bool
-	depth   uint8 // the lists and maps around the node
-	defined uint8 // the least definition level at which the node is not NULL
+	path       []string
+	isRequired bool
+	depth      uint8 // the lists and maps around the node
+	defined    uint8 // the least definition level at which the node is not NULL
 }
 
 func idOf(ids []FieldID, i int) *FieldID {
@@ -55,30 +57,34 @@ func newNode(field vector.Field, at place, id *FieldID, shared *workspace) (*nod
 		return nil, fault.Unsupportedf("a Parquet schema nested more than %d deep", maxNesting)
 	}
 	at.path = append(slices.Clip(at.path), field.Name)
-	if !at.isKey {
+	if !at.isRequired {
 		at.defined++
 	}
 	n := &node{place: at, name: field.Name, typ: field.Type, id: id}
-	if !n.typ.IsNested() {
+	if !n.typ.HasParts() {
 		stored, err := storageOf(n.typ)
 		n.column = &column{workspace: shared, place: at, storage: stored}
 		n.column.reset()
 		return n, err
 	}
-	if len(n.typ.Fields) == 0 {
+	fields := n.typ.Fields
+	if n.typ.Kind == vector.KindVariant {
+		fields, n.variants = variantFields, &variantEncoder{ids: map[string]int{}}
+	}
+	if len(fields) == 0 {
 		return nil, fault.Unsupportedf("a struct without fields in a Parquet file")
 	}
-	if n.typ.Kind != vector.KindStruct {
-		at.path = append(slices.Clip(at.path), wrappers[n.typ.Kind].name)
+	if wrapper, ok := wrappers[n.typ.Kind]; ok {
+		at.path = append(slices.Clip(at.path), wrapper.name)
 		at.depth, at.defined = at.depth+1, at.defined+1
 	}
 	var ids []FieldID
 	if id != nil {
 		ids = id.Fields
 	}
-	for i, inner := range n.typ.Fields {
+	for i, inner := range fields {
 		inner.Name = cmp.Or(inner.Name, "element"+strconv.Itoa(i+1))
-		at.isKey = n.typ.Kind == vector.KindMap && i == 0
+		at.isRequired = n.typ.Kind == vector.KindMap && i == 0 || n.variants != nil
 		child, err := newNode(inner, at, idOf(ids, i), shared)
 		if err != nil {
 			return nil, err
@@ -129,11 +135,13 @@ type element struct {
 
 func (n *node) appendElements(elements []element) []element {
 	self := element{name: n.name, repetition: optional, children: len(n.children), id: n.id}
-	if n.isKey {
+	if n.isRequired {
 		self.repetition = required
 	}
 	if n.column != nil {
 		self.leaf, self.annotation = &n.column.storage, n.column.annotation
+	} else if n.variants != nil {
+		self.annotation = variantAnnotation
 	}
 	if wrapper, ok := wrappers[n.typ.Kind]; ok {
 		self.children, self.annotation = 1, wrapper.annotation

@@ -33,6 +33,7 @@ const (
 	logicalNull      = 11
 	logicalJSON      = 12
 	logicalUUID      = 14
+	logicalVariant   = 16
 )
 
 // converted is one more than the format's ConvertedType, which older readers need.
