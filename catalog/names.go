@@ -2,8 +2,6 @@ package catalog
 
 import (
 	"context"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -16,50 +14,31 @@ import (
 // maxNameBytes is the longest name of a new table or schema.
 const maxNameBytes = 200
 
-// qualified matches TABLE or SCHEMA.TABLE, where each part may be quoted as in SQL.
-var qualified = regexp.MustCompile(`^(?:("(?:[^"]|"")*"|[^."]*)\.)?("(?:[^"]|"")*"|[^"]*)$`)
-
-func unquote(part string) string {
-	if inner, isQuoted := strings.CutPrefix(part, `"`); isQuoted {
-		return strings.ReplaceAll(strings.TrimSuffix(inner, `"`), `""`, `"`)
-	}
-	return part
+// FindName finds TABLE or SCHEMA.TABLE, as a person types it. If it is not
+// there, the result is the name that a new table would have.
+func (l *Lake) FindName(ctx context.Context, text string) (name Name, exists bool, err error) {
+	tables, err := l.typedNames(ctx)
+	found, exists := tables.Find(text)
+	return Name(found), exists, err
 }
 
-// FindName reads TABLE or SCHEMA.TABLE as a person types it, and finds it among
-// some tables without regard to case. If it is not there, the result is the name
-// that a new table would have. It is for the engine alone.
-func FindName(tables []Name, text string) (name Name, exists bool) {
-	readings := []Name{{DefaultSchema, text}}
-	if parts := qualified.FindStringSubmatch(text); parts != nil && parts[1] != "" {
-		readings = slices.Insert(readings, 0, Name{unquote(parts[1]), unquote(parts[2])})
-	} else if parts != nil {
-		readings[0].Table = unquote(text)
+// FindTable is FindName for a table that must exist.
+func (l *Lake) FindTable(ctx context.Context, text string) (Name, error) {
+	tables, err := l.typedNames(ctx)
+	if err != nil {
+		return Name{}, err
 	}
-	for i := range readings {
-		reading := &readings[i]
-		if at := names.Find(tables, reading.Schema, func(n Name) string { return n.Schema }); at >= 0 {
-			reading.Schema = tables[at].Schema
-		}
-		inSchema := slices.DeleteFunc(slices.Clone(tables), func(n Name) bool { return n.Schema != reading.Schema })
-		if at := names.Find(inSchema, reading.Table, func(n Name) string { return n.Table }); at >= 0 {
-			return inSchema[at], true
-		}
-	}
-	return readings[0], false
+	found, err := tables.Require(text)
+	return Name(found), err
 }
 
-// FindTable is FindName for a table that must exist. It is for the engine alone.
-func FindTable(tables []Name, text string) (Name, error) {
-	name, exists := FindName(tables, text)
-	if exists {
-		return name, nil
+func (l *Lake) typedNames(ctx context.Context) (names.Tables, error) {
+	tables := names.Tables{DefaultSchema: DefaultSchema}
+	listed, err := l.Tables(ctx)
+	for _, name := range listed {
+		tables.All = append(tables.All, names.Table(name))
 	}
-	var known []string
-	for _, each := range tables {
-		known = append(known, strings.TrimPrefix(each.Schema+"."+each.Table, DefaultSchema+"."))
-	}
-	return name, fault.Invalidf("unknown table %q%s", text, names.Hint(text, known))
+	return tables, err
 }
 
 // PlaceFor returns the folder in which a table of some name lies, or would have

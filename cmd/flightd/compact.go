@@ -53,11 +53,7 @@ may run meanwhile.`,
 }
 
 func compact(ctx context.Context, lake *catalog.Lake, table string, options catalog.CompactOptions, report io.Writer) error {
-	tables, err := lake.Tables(ctx)
-	if err != nil {
-		return err
-	}
-	name, err := catalog.FindTable(tables, table)
+	name, err := lake.FindTable(ctx, table)
 	if err != nil {
 		return err
 	}

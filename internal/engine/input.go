@@ -34,11 +34,10 @@ func (e *Engine) NewAccount() *memory.Account { return e.pool.NewAccount() }
 // Target returns the table that TABLE or SCHEMA.TABLE names in any letter case,
 // or else the name of a new one.
 func (e *Engine) Target(ctx context.Context, text string) (catalog.Name, error) {
-	tables, err := e.lake.Tables(ctx)
+	name, _, err := e.lake.FindName(ctx, text)
 	if err != nil {
 		return catalog.Name{}, err
 	}
-	name, _ := catalog.FindName(tables, text)
 	r := &resolver{engine: e}
 	table, exists, err := r.destination(ctx, []string{name.Schema, name.Table})
 	if exists && table.IsView {

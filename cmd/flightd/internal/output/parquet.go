@@ -5,13 +5,14 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"flightd/internal/vector"
 	"flightd/internal/writer"
 )
 
 type parquetEncoder struct{ file *writer.Writer }
 
 func openParquet(to io.Writer, schema *arrow.Schema) (encoder, error) {
-	fields, err := FieldsOf(schema)
+	fields, err := vector.FieldsOf(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +21,7 @@ func openParquet(to io.Writer, schema *arrow.Schema) (encoder, error) {
 }
 
 func (e parquetEncoder) Write(record arrow.RecordBatch) error {
-	batch, err := batchOf(record)
+	batch, err := vector.BatchOf(record)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func openTable(to io.Writer, schema *arrow.Schema) (encoder, error) {
 }
 
 func (e *tableEncoder) Write(record arrow.RecordBatch) error {
-	return EachRow(record, func(row []vector.Value) error {
+	return vector.EachRow(record, func(row []vector.Value) error {
 		cells := make([]string, len(row))
 		for i, value := range row {
 			cells[i] = Printable(value.String())

@@ -1,0 +1,136 @@
+package paimon
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
+	"flightd/internal/store"
+	"flightd/internal/vector"
+)
+
+// DataFolderOption names the folder, within the table's, that holds its data files.
+const DataFolderOption = "data-file.path-directory"
+
+// Definition describes a table without buckets or primary keys. A field's id is its position.
+type Definition struct {
+	fields     []vector.Field
+	partitions []int
+	options    map[string]string
+
+	spelled   []any
+	highestID int
+}
+
+// Define checks that Paimon has the fields' types. partitions are positions in
+// fields, for which CanPartition holds.
+func Define(fields []vector.Field, partitions []int, options map[string]string) (*Definition, error) {
+	d := &Definition{fields: fields, partitions: partitions, options: options, highestID: len(fields) - 1}
+	for id, field := range fields {
+		spelled, err := d.spell(field.Type)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+		d.spelled = append(d.spelled, object{"id": id, "name": field.Name, "type": spelled})
+	}
+	return d, nil
+}
+
+type object = map[string]any
+
+var typeNames = map[vector.Kind]string{
+	vector.KindBool: "BOOLEAN", vector.KindInt8: "TINYINT", vector.KindInt16: "SMALLINT", vector.KindInt32: "INT",
+	vector.KindInt64: "BIGINT", vector.KindFloat32: "FLOAT", vector.KindFloat64: "DOUBLE",
+	vector.KindText: "STRING", vector.KindBlob: "BYTES", vector.KindDate: "DATE",
+}
+
+// spell returns a type as a schema file has it, and numbers the fields of structs.
+func (d *Definition) spell(t *vector.Type) (any, error) {
+	parts := make([]any, len(t.Fields))
+	for i, field := range t.Fields {
+		var err error
+		if parts[i], err = d.spell(field.Type); err != nil {
+			return nil, err
+		}
+		if t.Kind == vector.KindStruct {
+			d.highestID++
+			parts[i] = object{"id": d.highestID, "name": field.Name, "type": parts[i]}
+		}
+	}
+	switch {
+	case t.Kind == vector.KindStruct:
+		return object{"type": "ROW", "fields": parts}, nil
+	case t.Kind == vector.KindList:
+		return object{"type": "ARRAY", "element": parts[0]}, nil
+	case t.Kind == vector.KindMap && !t.Key().IsNested():
+		return object{"type": "MAP", "key": fmt.Sprint(parts[0], " NOT NULL"), "value": parts[1]}, nil
+	case t.Kind == vector.KindDecimal:
+		return fmt.Sprintf("DECIMAL(%d, %d)", t.Precision, t.Scale), nil
+	case t.Kind == vector.KindTimestamp && t.Unit >= vector.Micro && t.Zoned:
+		return fmt.Sprintf("TIMESTAMP(%d) WITH LOCAL TIME ZONE", t.Unit), nil
+	case t.Kind == vector.KindTimestamp && t.Unit >= vector.Micro:
+		return fmt.Sprintf("TIMESTAMP(%d)", t.Unit), nil
+	case typeNames[t.Kind] != "":
+		return typeNames[t.Kind], nil
+	}
+	return nil, fault.Unsupportedf("the type %s in a Paimon table", t)
+}
+
+func (d *Definition) schemaFile(millis int64) object {
+	keys := []string{}
+	for _, field := range d.partitions {
+		keys = append(keys, d.fields[field].Name)
+	}
+	return object{
+		"version": formatVersion, "id": 0, "fields": d.spelled, "highestFieldId": d.highestID,
+		"partitionKeys": keys, "primaryKeys": []string{}, "options": d.options, "timeMillis": millis,
+	}
+}
+
+// CanPartition reports whether all of Paimon's implementations name the folders
+// of a type's values alike.
+func CanPartition(t *vector.Type) bool {
+	return t.IsInteger() || t.Unit == vector.Micro && t.Kind == vector.KindTimestamp ||
+		slices.Contains([]vector.Kind{vector.KindBool, vector.KindText, vector.KindDate}, t.Kind)
+}
+
+// partitionValues picks the partition keys' values from the constants of a file.
+func (d *Definition) partitionValues(constants []table.Constant) []vector.Value {
+	values := make([]vector.Value, len(d.partitions))
+	for i, field := range d.partitions {
+		values[i], _ = (&table.Partition{Constants: constants}).Constant(field)
+	}
+	return values
+}
+
+// Folder returns where, from the table's top, the files of a partition lie.
+func (d *Definition) Folder(constants []table.Constant) string {
+	folder := d.options[DataFolderOption]
+	for i, value := range d.partitionValues(constants) {
+		folder = store.Join(folder, table.EscapePartition(d.fields[d.partitions[i]].Name)+"="+table.EscapePartition(folderName(value)))
+	}
+	return store.Join(folder, "bucket-0")
+}
+
+// folderName spells a value as Java prints Paimon's own form of it.
+func folderName(x vector.Value) string {
+	switch {
+	case x.Null || x.Type.Kind == vector.KindText && strings.TrimSpace(x.Bytes) == "":
+		return "__DEFAULT_PARTITION__"
+	case x.Type.Kind == vector.KindDate:
+		return strconv.FormatInt(x.Int, 10)
+	case x.Type.Kind != vector.KindTimestamp:
+		return x.String()
+	}
+	text := vector.TimeFrom(x.Int, x.Type.Unit).UTC().Format("2006-01-02T15:04:05.000000")
+	for _, zeros := range []string{"000", ".000", ":00"} {
+		var isZero bool
+		if text, isZero = strings.CutSuffix(text, zeros); !isZero {
+			break
+		}
+	}
+	return text
+}
