@@ -87,7 +87,7 @@ func (s *Source) Next(ctx context.Context, size int) (chunk record.Chunk, err er
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		} else if chunk == nil {
 			s.closeFile()
-		} else if len(s.closers) == 0 { // the chunk reads the file itself
+		} else if len(s.closers) == 0 { // a chunk of Parquet reads the file itself
 			s.read.Add(int64(chunk.Size()))
 		}
 	}

@@ -43,15 +43,13 @@ func (s *Source) open(ctx context.Context, path string) (record.Splitter, error)
 	switch {
 	case found != nil && found != chosen:
 		return nil, fault.Invalidf("this is %s data, and --format says %s", found.Name, chosen.Name)
-	case chosen == format.Parquet:
+	case chosen == format.Parquet || bytes.HasPrefix(head(plain), []byte(typed.ArrowFileMagic)):
 		if !isRegular || plain != from {
 			if path, err = s.spool(plain); err != nil {
 				return nil, err
 			}
 		}
-		s.closeFile()
-		s.read.Add(-int64(from.Buffered()))
-		return typed.SplitParquet(ctx, s.name, path, s.footers, s.options)
+		return s.openIndexed(ctx, path, chosen)
 	case chosen != nil && !chosen.IsText:
 		return chosen.Split(s.name, plain, s.options), nil
 	}
@@ -65,18 +63,39 @@ func (s *Source) open(ctx context.Context, path string) (record.Splitter, error)
 	return chosen.Split(s.name, pump, s.options), nil
 }
 
+// openIndexed opens a format whose index is at its end.
+func (s *Source) openIndexed(ctx context.Context, path string, chosen *format.Format) (record.Splitter, error) {
+	if s.closeFile(); chosen == format.Parquet {
+		return typed.SplitParquet(ctx, s.name, path, s.footers, s.options)
+	}
+	file, info, err := s.openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := typed.ArrowFileAsStream(file, info.Size())
+	return chosen.Split(s.name, counted{stream, &s.read}, s.options), err
+}
+
+func (s *Source) openFile(path string) (*os.File, os.FileInfo, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, fault.Invalidf("%w", errors.Unwrap(err))
+	}
+	s.closers = append(s.closers, file)
+	info, err := file.Stat()
+	return file, info, err
+}
+
 func (s *Source) openBytes(path string) (_ *bufio.Reader, isRegular bool, _ error) {
 	if s.name = path; path == Stdin {
 		s.name = "standard input"
 		return bufio.NewReaderSize(s.config.Stdin, bufferSize), false, nil
 	}
-	file, err := os.Open(path)
+	file, info, err := s.openFile(path)
 	if err != nil {
-		return nil, false, fault.Invalidf("%w", errors.Unwrap(err))
+		return nil, false, err
 	}
-	s.closers = append(s.closers, file)
-	info, err := file.Stat()
-	return bufio.NewReaderSize(counted{file, &s.read}, bufferSize), err == nil && info.Mode().IsRegular(), err
+	return bufio.NewReaderSize(counted{file, &s.read}, bufferSize), info.Mode().IsRegular(), nil
 }
 
 // head returns what one read gives. Peek would forget an error, and a reader
@@ -110,9 +129,9 @@ func (s *Source) decoded(from *bufio.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(transform.NewReader(from, unicode.BOMOverride(fallback.NewDecoder())), bufferSize)
 }
 
-// spool copies Parquet to a file, since its index is at its end.
+// spool copies a pipe to a file.
 func (s *Source) spool(from io.Reader) (string, error) {
-	file, err := os.CreateTemp("", "flightd-ingest-*.parquet")
+	file, err := os.CreateTemp("", "flightd-ingest-*")
 	if err != nil {
 		return "", err
 	}

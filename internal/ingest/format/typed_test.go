@@ -57,9 +57,16 @@ func parquetReading(t testing.TB, content string) reading {
 	}}
 }
 
+func arrowFileReading(content string) reading {
+	return reading{split: func(options record.Options) (record.Splitter, error) {
+		stream, err := typed.ArrowFileAsStream(strings.NewReader(content), int64(len(content)))
+		return typed.SplitArrow("input", stream, options), err
+	}}
+}
+
 func TestTypedFormats(t *testing.T) {
 	stream, file, parquet := typedFiles(t)
-	for input, r := range map[string]reading{stream: {format: format.Arrow}, file: {format: format.Arrow}, parquet: parquetReading(t, parquet)} {
+	for input, r := range map[string]reading{stream: {format: format.Arrow}, file: arrowFileReading(file), parquet: parquetReading(t, parquet)} {
 		if format.OfBytes([]byte(input)) == nil {
 			t.Errorf("%.8q is not recognized", input)
 		}
@@ -96,7 +103,10 @@ func FuzzArrow(f *testing.F) {
 	stream, file, _ := typedFiles(f)
 	f.Add(stream)
 	f.Add(file)
-	f.Fuzz(func(t *testing.T, input string) { reading{format: format.Arrow}.of(t, input) })
+	f.Fuzz(func(t *testing.T, input string) {
+		reading{format: format.Arrow}.of(t, input)
+		arrowFileReading(input).of(t, input)
+	})
 }
 
 func FuzzParquet(f *testing.F) {

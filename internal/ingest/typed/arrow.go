@@ -25,9 +25,6 @@ const (
 	maxHeldBytes   = 4 << 30
 )
 
-// ArrowFileMagic starts Arrow's file format, which is a stream and then an index.
-const ArrowFileMagic = "ARROW1\x00\x00"
-
 // ArrowStreamMagic starts each message of a stream.
 const ArrowStreamMagic = "\xff\xff\xff\xff"
 
@@ -37,12 +34,10 @@ type arrowStream struct {
 	from    *bufio.Reader
 	records *ipc.Reader // nil between streams
 	fields  []vector.Field
-	isFile  bool
-	isDone  bool
 	rows    int64
 }
 
-// SplitArrow returns the chunks of an IPC file, or of IPC streams one after another.
+// SplitArrow returns the chunks of IPC streams one after another.
 func SplitArrow(name string, from io.Reader, _ record.Options) record.Splitter {
 	return &arrowStream{origin: record.Origin{Name: name, Unit: record.Row}, from: bufio.NewReader(from)}
 }
@@ -65,14 +60,14 @@ func (s *arrowStream) next() (_ *arrowBatch, err error) {
 		return batch, nil
 	}
 	if s.records != nil {
-		err, s.isDone = s.records.Err(), s.isFile
+		err = s.records.Err()
 		s.records.Release()
 		s.records = nil
 	}
 	if err != nil {
 		return nil, fault.Invalidf("the Arrow data is damaged after row %d: %w", s.rows, err)
 	}
-	if _, err := s.from.Peek(1); err == io.EOF || s.isDone { //nolint:errorlint // a wrapped EOF is damage
+	if _, err := s.from.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is damage
 		return nil, nil
 	}
 	if err := s.open(); err != nil {
@@ -83,11 +78,6 @@ func (s *arrowStream) next() (_ *arrowBatch, err error) {
 }
 
 func (s *arrowStream) open() error {
-	if magic, _ := s.from.Peek(len(ArrowFileMagic)); string(magic) == ArrowFileMagic {
-		_, _ = s.from.Discard(len(magic)) // it has been read
-		s.isFile = true
-		s.frameBareSchema()
-	}
 	allocator := ipc.WithAllocator(ipcguard.BoundedAllocator(maxHeldBytes))
 	messages := &checkedMessages{from: s.from}
 	messages.MessageReader = ipc.NewMessageReader(messages, allocator, ipc.WithBodySizeLimit(maxBatchBytes))
@@ -102,24 +92,6 @@ func (s *arrowStream) open() error {
 	}
 	s.records, s.fields = records, t.Fields
 	return nil
-}
-
-// frameBareSchema adds the prefix that Polars leaves out of a file's first message.
-func (s *arrowStream) frameBareSchema() {
-	if start, _ := s.from.Peek(len(ArrowStreamMagic)); string(start) == ArrowStreamMagic {
-		return
-	}
-	var schema []byte
-	for len(schema) <= maxHeaderBytes {
-		word, err := s.from.Peek(len(ArrowStreamMagic))
-		if err != nil || string(word) == ArrowStreamMagic {
-			break
-		}
-		schema = append(schema, word...)
-		_, _ = s.from.Discard(len(word)) // it has been read
-	}
-	prefix := binary.LittleEndian.AppendUint32([]byte(ArrowStreamMagic), uint32(len(schema)))
-	s.from = bufio.NewReader(io.MultiReader(bytes.NewReader(append(prefix, schema...)), s.from))
 }
 
 // checkedMessages looks at each header before arrow-go does.
