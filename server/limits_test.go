@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"flightd/server"
 )
@@ -31,18 +33,37 @@ func TestTheQueueIsBoundedOverallAndForEachUser(t *testing.T) {
 		eventually(ctx, t, client, stateOf(id), state)
 		return finish
 	}
-	reach(ana, flood, "running")
+	reach(ana, endless, "running")
 	reach(ana, countEvents, "queued")
 	expectStatus(t, failure(query(ana, client, countEvents)), codes.ResourceExhausted, `user "ana" has 1 queries waiting`)
 	expect(bo, t, client, countEvents, "3")
 
-	reach(bo, flood, "running")
+	reach(bo, endless, "running")
 	waiting := reach(bo, countEvents, "queued")
 	expectStatus(t, failure(query(bo, client, countEvents)), codes.ResourceExhausted, "the server is busy: 2 queries are waiting")
 	anaLeaves()
 	if err := waiting(); err != nil {
 		t.Errorf("once there was room: %v", err)
 	}
+}
+
+// ADBC opens every part of a result at once, and reads them in order.
+func TestStreamsThatAreNotReadGiveWayButStayBounded(t *testing.T) {
+	client := dial(t, start(t, server.Config{Limits: server.Limits{RunningQueries: 1, QueuedQueries: 3}}))
+	var finishers []func() error
+	for range 3 {
+		id, finish := begin(t.Context(), client, "from range(10000000)")
+		eventually(t.Context(), t, client, stateOf(id), "paused")
+		finishers = append(finishers, finish)
+	}
+	// A stream may wake once more, as the network's buffers grow.
+	until(t, "a fourth is refused", func() bool { return status.Code(failure(query(t.Context(), client, countEvents))) == codes.ResourceExhausted })
+	for _, finish := range slices.Backward(finishers) {
+		if err := finish(); err != nil {
+			t.Error(err)
+		}
+	}
+	expect(t.Context(), t, client, countEvents, "3")
 }
 
 func TestTimeLimitsEndAQueryWithTheirName(t *testing.T) {
@@ -62,7 +83,7 @@ func TestTimeLimitsEndAQueryWithTheirName(t *testing.T) {
 			client := dial(t, start(t, server.Config{Users: users}))
 			ana, root := as(t, anaToken), as(t, rootToken)
 			if test.limits.RunningQueries > 0 {
-				first, _ := begin(ana, client, flood)
+				first, _ := begin(ana, client, endless)
 				eventually(root, t, client, stateOf(first), "running")
 			}
 			// On a slow machine the limit may strike before the stream is open.

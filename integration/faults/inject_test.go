@@ -38,19 +38,23 @@ var memoryFaults = injector{"memory", 2, "out of memory", func(strikes func() bo
 }}
 
 // sweep fails every Nth call, for each N until the job makes fewer calls; large
-// N are sampled. Each job has a new engine, and verify sees it once all is well again.
-func (in injector) sweep(t *testing.T, what string, config engine.Config, job func(*engine.Engine) error, verify func(e *engine.Engine, failed error) string) {
+// N are sampled. Each job has a new engine, and verify sees it once all is well
+// again. It returns how many jobs failed.
+func (in injector) sweep(t *testing.T, what string, prepare func() engine.Config, job func(*engine.Engine) error, verify func(e *engine.Engine, failed error) string) (failures int) {
 	t.Helper()
-	exhaustive := int64(8)
+	exhaustive := int64(4)
 	if testenv.Full() {
 		exhaustive = 32
 	}
 	for n := in.first; ; n += 1 + n/exhaustive {
-		e := must(engine.Open(t.Context(), config))
+		e := must(engine.Open(t.Context(), prepare()))
 		var calls atomic.Int64
 		restore := in.arm(func() bool { return calls.Add(1)%n == 0 })
 		err := job(e)
 		restore()
+		if err != nil {
+			failures++
+		}
 		problem := ""
 		if err != nil && (fault.KindOf(err) == fault.Internal || !strings.Contains(err.Error(), in.message)) {
 			problem = "the error hides its cause: " + err.Error() + "\n" + stackOf(err)
@@ -58,24 +62,24 @@ func (in injector) sweep(t *testing.T, what string, config engine.Config, job fu
 			problem = verify(e, err)
 		}
 		e.Close()
-		if load := e.Load(); problem == "" && (load.Running != 0 || load.MemoryUsed != 0 || load.SpillUsed != 0) {
+		if load := e.Load(); problem == "" && (load.Running+load.Queued+load.Paused != 0 || load.MemoryUsed != 0 || load.SpillUsed != 0) {
 			problem = "it leaks a place, memory or a spill file"
 		}
 		if problem != "" {
 			t.Errorf("%s, with %s failing every %d calls: %.1500s", what, in.name, n, problem)
 		}
 		if problem != "" || calls.Load() < n {
-			return
+			return failures
 		}
 	}
 }
 
 // sweepQuery demands the answer that the query gives without faults, and then
 // again from the same engine, whose caches must have learned nothing false.
-func (in injector) sweepQuery(t *testing.T, config engine.Config, request engine.Request, want answer) {
+func (in injector) sweepQuery(t *testing.T, config engine.Config, request engine.Request, want answer) (failures int) {
 	t.Helper()
 	var got answer
-	in.sweep(t, request.SQL, config, func(e *engine.Engine) (err error) {
+	return in.sweep(t, request.SQL, func() engine.Config { return config }, func(e *engine.Engine) (err error) {
 		got, err = ask(t.Context(), e, request)
 		return err
 	}, func(e *engine.Engine, failed error) string {

@@ -55,7 +55,7 @@ var noon = time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
 type answer []string
 
 func ask(ctx context.Context, e *engine.Engine, request engine.Request) (rows answer, _ error) {
-	request.Now = noon
+	request.Now, request.MayWrite = noon, true
 	statement, err := e.Prepare(ctx, request)
 	if err != nil {
 		return nil, err

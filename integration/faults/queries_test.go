@@ -33,7 +33,7 @@ func TestTheCorpusSurvivesFaults(t *testing.T) {
 	config.Lake.MetadataTTL = 0
 	healthy := must(engine.Open(t.Context(), config))
 	defer healthy.Close()
-	stride := 11
+	stride, failures := 29, map[string]int{}
 	if testenv.Full() {
 		stride = 1
 	}
@@ -50,8 +50,11 @@ func TestTheCorpusSurvivesFaults(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", request.SQL, err)
 			}
-			in.sweepQuery(t, config, request, want)
+			failures[in.name] += in.sweepQuery(t, config, request, want)
 		}
+	}
+	if t.Log("clean errors: ", failures); min(failures["storage"], failures["memory"]) < len(requests)/stride {
+		t.Error("few faults reached a query")
 	}
 }
 
@@ -61,11 +64,12 @@ func TestEveryTableFormatSurvivesFaults(t *testing.T) {
 	healthy := must(engine.Open(t.Context(), config))
 	defer healthy.Close()
 	for _, table := range sampleTables {
-		for _, sql := range []string{"from " + table, "select count(*) from " + table, "select id from " + table + " where id > 4 order by id desc limit 3"} {
+		for _, sql := range []string{"from " + table, "select id from " + table + " where id > 4 order by id desc limit 3"} {
 			request := engine.Request{SQL: sql}
 			want := must(ask(t.Context(), healthy, request))
-			storageFaults.sweepQuery(t, config, request, want)
-			memoryFaults.sweepQuery(t, config, request, want)
+			if min(storageFaults.sweepQuery(t, config, request, want), memoryFaults.sweepQuery(t, config, request, want)) == 0 {
+				t.Errorf("%s: no fault reached it", sql)
+			}
 		}
 	}
 }

@@ -50,8 +50,10 @@ func tags() column {
 	return column{arrow.Field{Name: "tags", Type: arrow.MapOf(arrow.BinaryTypes.String, arrow.BinaryTypes.String)}, func(to array.Builder, id int64) {
 		entries := to.(*array.MapBuilder)
 		entries.Append(true)
-		entries.KeyBuilder().(*array.StringBuilder).AppendValues([]string{"peer", "host"}, nil)
-		entries.ItemBuilder().(*array.StringBuilder).AppendValues([]string{names[id%hosts], names[hostOf(id)]}, nil)
+		for _, entry := range [][2]string{{"peer", names[id%hosts]}, {"host", names[hostOf(id)]}} {
+			entries.KeyBuilder().(*array.StringBuilder).Append(entry[0])
+			entries.ItemBuilder().(*array.StringBuilder).Append(entry[1])
+		}
 	}}
 }
 

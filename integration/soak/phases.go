@@ -80,7 +80,7 @@ func (s *soak) beside(ctx context.Context, sql string, work func(context.Context
 		if _, err := c.DoGet(running, &flight.Ticket{Ticket: []byte(sql)}); err != nil {
 			return err
 		}
-		if _, started, err := s.server.await(time.Millisecond, func(m map[string]float64) bool { return m["flightd_queries_running"] == 1 }); !started {
+		if _, started, err := s.server.await(time.Millisecond, func(m map[string]float64) bool { return inProgress(m) == 1 }); !started {
 			return errors.Join(fmt.Errorf("it did not start: %s", sql), err)
 		}
 		if err := work(ctx, c, random); err != nil {
@@ -101,8 +101,12 @@ func (s *soak) beside(ctx context.Context, sql string, work func(context.Context
 // cachedBytes is more than the footers of this lake take.
 const cachedBytes = 4 << 20
 
+func inProgress(m map[string]float64) float64 {
+	return m["flightd_queries_running"] + m["flightd_queries_queued"] + m["flightd_queries_paused"]
+}
+
 func isQuiet(m map[string]float64) bool {
-	return m["flightd_queries_running"]+m["flightd_queries_queued"]+m["flightd_spill_used_bytes"] == 0 && m["flightd_memory_used_bytes"] < cachedBytes
+	return inProgress(m)+m["flightd_spill_used_bytes"] == 0 && m["flightd_memory_used_bytes"] < cachedBytes
 }
 
 func (s *soak) lookupsBesideAScan(ctx context.Context, duration time.Duration) error {

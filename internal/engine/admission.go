@@ -19,6 +19,9 @@ const (
 	workingMemory = 16 << 20
 	retryInterval = 10 * time.Millisecond
 
+	// patience is how long a query keeps its place while its client reads nothing.
+	patience = 250 * time.Millisecond
+
 	defaultQueued       = 1000
 	defaultQueueTimeout = 10 * time.Minute
 )
@@ -33,24 +36,31 @@ type Limits struct {
 // admission makes a query wait before it starts, since afterwards it can only
 // spill or fail. By default so many queries run as there are shares in the
 // memory limit, and one starts only while a share is really free.
+//
+// A query whose client has stopped reading gives up its place, and counts as
+// queued. Else idle result sets could fill a server, and a driver that opens
+// every part of a result and reads them in order could wait for itself.
 type admission struct {
 	pool  *memory.Pool
 	share int64
 
-	mu      sync.Mutex
-	limits  Limits
-	queue   []*applicant // in order of arrival
-	running int
-	users   map[string]*tally
+	mu              sync.Mutex
+	limits          Limits
+	queue           []*applicant // in order of arrival
+	running, paused int
+	users           map[string]*tally
 }
 
 // tally counts one user's queries.
 type tally struct{ running, queued int }
 
+// applicant is a query that is queued, running or paused.
 type applicant struct {
 	Caller
 	*tally
-	admitted chan struct{} // closed when it may run
+	admission *admission
+	admitted  chan struct{} // closed when it may run
+	isPaused  bool
 }
 
 func newAdmission(pool *memory.Pool, threads int) *admission {
@@ -70,30 +80,31 @@ func (a *admission) setLimits(limits Limits) {
 	a.dispatch()
 }
 
-// enter returns once the caller's query may run.
-func (a *admission) enter(ctx context.Context, caller Caller) (leave func(), err error) {
+// enter returns once the caller's query may run. It must then leave.
+func (a *admission) enter(ctx context.Context, caller Caller) (*applicant, error) {
 	me, err := a.apply(caller)
 	if err != nil {
 		return nil, err
 	}
 	if err := a.await(ctx, me); err != nil {
-		a.withdraw(me)
+		me.leave()
 		return nil, err
 	}
-	return func() { a.withdraw(me) }, nil
+	return me, nil
 }
 
 func (a *admission) apply(caller Caller) (*applicant, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	caller.Limits.QueueTimeout = cmp.Or(caller.Limits.QueueTimeout, a.limits.QueueTimeout)
-	me := &applicant{Caller: caller, tally: cmp.Or(a.users[caller.User], &tally{}), admitted: make(chan struct{})}
+	me := &applicant{Caller: caller, tally: cmp.Or(a.users[caller.User], &tally{}), admission: a, admitted: make(chan struct{})}
 	switch {
-	case a.running < a.limits.Running && me.hasRoom(): // so whoever waits is held by their own limit
 	case me.queued >= cmp.Or(caller.Limits.Queued, math.MaxInt):
 		return nil, fault.Errorf(fault.Exhausted, "user %q has %d queries waiting, which is their limit (queued_queries): try again later", caller.User, me.queued)
-	case len(a.queue) >= a.limits.Queued:
-		return nil, fault.Errorf(fault.Exhausted, "the server is busy: %d queries are waiting, which is its limit (queued_queries): try again later", len(a.queue))
+	case a.running < a.limits.Running && me.hasRoom() && a.paused < a.limits.Queued:
+		// It starts at once: whoever waits is held by their own limit.
+	case len(a.queue)+a.paused >= a.limits.Queued:
+		return nil, fault.Errorf(fault.Exhausted, "the server is busy: %d queries are waiting, which is its limit (queued_queries): try again later", len(a.queue)+a.paused)
 	}
 	a.users[caller.User] = me.tally
 	a.queue = append(a.queue, me)
@@ -126,13 +137,41 @@ func (a *admission) dispatch() {
 	}
 }
 
-// withdraw gives up a place in the queue, or among those who run.
-func (a *admission) withdraw(me *applicant) {
+func (me *applicant) pause() {
+	a := me.admission
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	me.isPaused, me.running, me.queued = true, me.running-1, me.queued+1
+	a.running, a.paused = a.running-1, a.paused+1
+	a.dispatch()
+}
+
+// resume waits at the head of the queue, and is never refused.
+func (me *applicant) resume(ctx context.Context) error {
+	a := me.admission
+	a.mu.Lock()
+	me.isPaused, me.admitted = false, make(chan struct{})
+	a.queue, a.paused = slices.Insert(a.queue, 0, me), a.paused-1
+	a.dispatch()
+	a.mu.Unlock()
+	select {
+	case <-me.admitted:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (me *applicant) leave() {
+	a := me.admission
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if i := slices.Index(a.queue, me); i >= 0 {
 		a.queue = slices.Delete(a.queue, i, i+1)
 		me.queued--
+	} else if me.isPaused {
+		me.queued--
+		a.paused--
 	} else {
 		me.running--
 		a.running--
@@ -170,13 +209,13 @@ func (a *admission) shareIsFree() bool {
 }
 
 func (a *admission) refusal(me *applicant) error {
-	running, _ := a.load()
+	running, _, _ := a.load()
 	return fault.Errorf(fault.Exhausted, "the query waited %s (queue_timeout) for its turn, while %d ran within the memory limit of %s (--memory-limit)",
 		me.Limits.QueueTimeout, running, humanize.IBytes(uint64(a.pool.Limit())))
 }
 
-func (a *admission) load() (running, queued int) {
+func (a *admission) load() (running, queued, paused int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.running, len(a.queue)
+	return a.running, len(a.queue), a.paused
 }

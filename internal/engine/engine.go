@@ -124,16 +124,16 @@ func DefaultSettings() Settings { return maps.Clone(defaultSettings) }
 
 // Load is what an engine's queries and caches hold at one time.
 type Load struct {
-	Running, Queued         int
+	Running, Queued, Paused int
 	MemoryUsed, MemoryLimit int64
 	SpillUsed, SpillWritten int64
 }
 
 // Load returns the present load.
 func (e *Engine) Load() Load {
-	running, queued := e.admission.load()
+	running, queued, paused := e.admission.load()
 	return Load{
-		Running: running, Queued: queued, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(),
+		Running: running, Queued: queued, Paused: paused, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(),
 		SpillUsed: e.spill.Used(), SpillWritten: e.spill.Written(),
 	}
 }

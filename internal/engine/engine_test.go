@@ -172,13 +172,13 @@ func TestAQueryWaitsForMemory(t *testing.T) {
 		}
 		time.AfterFunc(time.Second, hog.Close)
 		must(a.enter(t.Context(), Caller{}))
-		leave := must(a.enter(t.Context(), Caller{}))
+		place := must(a.enter(t.Context(), Caller{}))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		if _, err := a.enter(ctx, Caller{}); !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatalf("with every share taken: %v", err)
 		}
-		leave()
+		place.leave()
 		must(a.enter(t.Context(), Caller{}))
 	})
 }

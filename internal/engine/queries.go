@@ -23,6 +23,7 @@ const (
 	Planning  State = "planning"
 	Queued    State = "queued"
 	Running   State = "running"
+	Paused    State = "paused" // its client does not read
 	Finished  State = "finished"
 	Failed    State = "failed"
 	Cancelled State = "cancelled"
@@ -75,6 +76,7 @@ type Query struct {
 	report      Report
 	queuedSince time.Time
 	account     *memory.Account // of the latest execution
+	place       *applicant      // likewise, if it had to queue
 }
 
 type queryKey struct{}
@@ -176,6 +178,34 @@ func (q *Query) start(account *memory.Account) {
 		}
 		r.State, q.account = Running, account
 	})
+}
+
+// deliver calls send, which waits for the client. If that takes long, the query
+// pauses meanwhile.
+func (q *Query) deliver(ctx context.Context, send func() error) error {
+	if q.place == nil {
+		return send()
+	}
+	paused := make(chan struct{})
+	timer := time.AfterFunc(patience, func() {
+		defer close(paused)
+		q.place.pause()
+		q.update(func(r *Report) { r.State = Paused })
+	})
+	err := func() (err error) {
+		defer fault.Recover(&err)
+		return send()
+	}()
+	if timer.Stop() {
+		return err
+	}
+	if <-paused; err != nil {
+		return err
+	}
+	q.enqueue()
+	err = q.place.resume(ctx)
+	q.start(q.account)
+	return err
 }
 
 // abridged copies what it keeps, so that a long text can be collected.

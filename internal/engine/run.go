@@ -39,7 +39,7 @@ func toRecords(query *plan.Query, emit func(arrow.RecordBatch) error) runner {
 		q := queryOf(ctx)
 		return exec.Run(ctx, query, options, func(record arrow.RecordBatch) error {
 			q.rows.Add(record.NumRows())
-			return emit(record)
+			return q.deliver(ctx, func() error { return emit(record) })
 		})
 	}
 }
@@ -50,11 +50,13 @@ func (s *Statement) execute(ctx context.Context, profile *exec.Profile, run runn
 	e, q := s.engine, queryOf(ctx)
 	if mustQueue(s.query) {
 		q.enqueue()
-		leave, err := e.admission.enter(ctx, q.Report().Caller)
-		if err != nil {
+		if q.place, err = e.admission.enter(ctx, q.Report().Caller); err != nil {
 			return 0, err
 		}
-		defer leave()
+		defer func() {
+			q.place.leave()
+			q.place = nil
+		}()
 	}
 	account := e.pool.NewAccount()
 	defer account.Close()

@@ -73,6 +73,7 @@ var gauges = []struct {
 }{
 	{"queries_running", "Queries that have been admitted.", func(l Load) int64 { return int64(l.Running) }},
 	{"queries_queued", "Queries that wait for their turn.", func(l Load) int64 { return int64(l.Queued) }},
+	{"queries_paused", "Queries whose clients have stopped reading.", func(l Load) int64 { return int64(l.Paused) }},
 	{"memory_used_bytes", "Memory charged to queries and caches.", func(l Load) int64 { return l.MemoryUsed }},
 	{"memory_limit_bytes", "The memory limit.", func(l Load) int64 { return l.MemoryLimit }},
 	{"spill_used_bytes", "Size of the spill files of running queries.", func(l Load) int64 { return l.SpillUsed }},

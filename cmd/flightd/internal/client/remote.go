@@ -183,7 +183,10 @@ func (r *remote) plain(err error) error {
 	}
 	switch reply := wrapped.GRPCStatus(); reply.Code() {
 	case codes.Canceled:
-		return context.Canceled
+		if reply.Message() == context.Canceled.Error() {
+			return context.Canceled
+		}
+		return errors.New(reply.Message()) // somebody else did it
 	case codes.Unavailable:
 		return fmt.Errorf("cannot reach %s: %s", r.uri, reply.Message())
 	default:
