@@ -41,7 +41,7 @@ func (g *group) sourceBounds(source nest.Source) scan.Bounds {
 	case slices.ContainsFunc(source.Probes, func(probe int) bool { return g.Absent[probe] }):
 		return allNull
 	case source.Leaf >= 0:
-		return g.columnBounds(source.Leaf, g.leafBounds(source.Leaf))
+		return g.columnBounds(source, g.leafBounds(source.Leaf))
 	}
 	return scan.Bounds{}
 }
@@ -49,8 +49,11 @@ func (g *group) sourceBounds(source nest.Source) scan.Bounds {
 // columnBounds weakens a leaf's bounds to those of a column that is made from
 // it. A key may be missing, and writers differ on counting the NULLs of a
 // struct among those of its fields.
-func (g *group) columnBounds(leaf int, bounds scan.Bounds) scan.Bounds {
-	node := g.file.layout.Leaves[leaf].Leaf
+func (g *group) columnBounds(source nest.Source, bounds scan.Bounds) scan.Bounds {
+	if source.Translate != nil {
+		return source.Translate(bounds)
+	}
+	node := g.file.layout.Leaves[source.Leaf].Leaf
 	bounds.NoNulls = bounds.NoNulls && node.Depth == 0 && node.Path == node.Name || node.Defined == 0
 	return bounds
 }

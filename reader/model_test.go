@@ -34,6 +34,10 @@ func hasKey(entry []vector.Value, k vector.Value) bool {
 // follow returns the value at the end of a path.
 func follow(x vector.Value, path plan.Path) vector.Value {
 	for _, step := range path {
+		if x.Type.Kind == vector.KindVariant {
+			x = partOfVariant(x, step)
+			continue
+		}
 		var next vector.Value
 		switch step.Kind {
 		case plan.FieldStep:
@@ -58,6 +62,14 @@ func follow(x vector.Value, path plan.Path) vector.Value {
 		x = next
 	}
 	return x
+}
+
+func partOfVariant(x vector.Value, step plan.Step) vector.Value {
+	part := vector.VariantValue(x.Bytes).Element(step.Index)
+	if step.Kind == plan.KeyStep {
+		part = vector.VariantValue(x.Bytes).Member(step.Key.Bytes)
+	}
+	return vector.Value{Type: vector.Variant, Null: part.IsNull(), Bytes: string(part)}
 }
 
 // after returns the rest of the paths whose first step is accepted.

@@ -71,7 +71,7 @@ func (g *group) expectMetadata() {
 	}
 	for _, filter := range g.file.filters {
 		for _, source := range g.testedSources(filter) {
-			if source.Leaf >= 0 {
+			if source.IsVerbatim() {
 				addValues(source.Leaf, filter.Candidates() != nil)
 			}
 		}

@@ -56,7 +56,7 @@ func (t pageTest) mayPass(all []scan.Bounds, own scan.Bounds) bool {
 func (t pageTest) rowsOf(source nest.Source) (spans []span, err error) {
 	if spans = t.spans; source.Leaf >= 0 {
 		spans, err = t.keepPages(spans, source.Leaf, func(page scan.Bounds) (scan.Bounds, bool) {
-			return t.columnBounds(source.Leaf, page), true
+			return t.columnBounds(source, page), true
 		})
 	}
 	for _, number := range source.Probes {

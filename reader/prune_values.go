@@ -35,7 +35,7 @@ func (g *group) narrowSuspects(reason scan.Reason, mayPass func(filter int, c *c
 	for i, sources := range g.suspects {
 		kept := sources[:0]
 		for _, source := range sources {
-			isKept, err := source.Leaf < 0 || g.needs[source.Leaf] == nest.Never, error(nil)
+			isKept, err := !source.IsVerbatim() || g.needs[source.Leaf] == nest.Never, error(nil)
 			if !isKept {
 				if isKept, err = mayPass(i, g.Chunks[source.Leaf]); err != nil {
 					return err

@@ -62,6 +62,9 @@ func (a analysis) operandOfCall(call *plan.Call, varying plan.Expr) operand {
 	if inner == nil {
 		return nil
 	}
+	if varying.Type().Kind == vector.KindVariant && call.Name != plan.FuncVariantOrder {
+		inner = inner.ofOneClass(call.Result)
+	}
 	input := plan.NewColumn("bound", varying.Type())
 	point := a.newProbe(plan.MapParts(call, func(arg plan.Expr) plan.Expr {
 		if arg == varying {
@@ -86,6 +89,22 @@ func (a analysis) operandOfCall(call *plan.Call, varying plan.Expr) operand {
 		// Whatever lies between two values that have results has one too.
 		result := span{apply(x.min), apply(x.max)}
 		return result, isCast || result.min != nil && result.max != nil
+	}
+}
+
+// ofOneClass knows nothing of variants, unless both ends, and so all between
+// them, are values that keep their order as a type.
+func (o operand) ofOneClass(to *vector.Type) operand {
+	suits := func(end *vector.Value) bool {
+		if end == nil {
+			return false
+		}
+		from := vector.VariantValue(end.Bytes).Open().Type
+		return from.Zoned == to.Zoned && (isRescaling(from, to) || from.Equal(vector.Text) && to.Equal(from))
+	}
+	return func(bounds []scan.Bounds) (span, bool) {
+		x, ok := o(bounds)
+		return x, ok && suits(x.min) && suits(x.max)
 	}
 }
 
@@ -115,7 +134,9 @@ func (a analysis) keepsOrder(call *plan.Call, varying plan.Expr) bool {
 	}
 	switch call.Name {
 	case plan.FuncCast, plan.FuncTryCast:
-		return from.IsNumber() && to.IsNumber() || isDated(from) && isDated(to)
+		return isRescaling(from, to) || from.Kind == vector.KindVariant
+	case plan.FuncVariantOrder:
+		return true
 	case "date_trunc", "year":
 		return isDated(from)
 	case "add":
@@ -124,6 +145,10 @@ func (a analysis) keepsOrder(call *plan.Call, varying plan.Expr) bool {
 		return isExact(from) && isSteady(call.Args) && varying == call.Args[0]
 	}
 	return false
+}
+
+func isRescaling(from, to *vector.Type) bool {
+	return from.IsNumber() && to.IsNumber() || isDated(from) && isDated(to)
 }
 
 func isDated(t *vector.Type) bool { return t.Kind == vector.KindDate || t.Kind == vector.KindTimestamp }

@@ -48,6 +48,13 @@ const (
 // VariantWriter is a variant in the making. Its methods add a value each.
 type VariantWriter struct{ Bytes []byte }
 
+// AsVariant returns the variant of a value that VariantWriter.Value takes.
+func (x Value) AsVariant() Value {
+	var w VariantWriter
+	w.Value(x)
+	return Value{Type: Variant, Null: x.Null, Bytes: string(w.Bytes)}
+}
+
 // Null adds a NULL, which stands only inside an array or object.
 func (w *VariantWriter) Null() { w.Bytes = append(w.Bytes, tagNull) }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"flightd/internal/plan"
+	"flightd/internal/scan"
 	"flightd/internal/vector"
 )
 
@@ -19,12 +20,18 @@ type Origin struct {
 
 // Source is one place where a column's values may lie.
 type Source struct {
-	// Leaf, unless negative, holds them as they are. It may hold others too, and
-	// if it is nested the column can be NULL where the leaf is not.
+	// Leaf, unless negative, holds them. It may hold others too, and if it is
+	// nested the column can be NULL where the leaf is not.
 	Leaf int
+	// Translate, unless nil, says that the leaf holds them in another form. It
+	// makes bounds for the column of the leaf's.
+	Translate func(scan.Bounds) scan.Bounds
 	// Probes are the keys on the way. If one is absent, the source has no value.
 	Probes []int
 }
+
+// IsVerbatim reports whether a leaf holds the values as the column has them.
+func (s Source) IsVerbatim() bool { return s.Leaf >= 0 && s.Translate == nil }
 
 var unknownOrigin = Origin{Sources: []Source{{Leaf: -1}}}
 
@@ -51,12 +58,14 @@ func (l *Layout) trace(origin *Origin, f *field, w want, probes []int, isInside 
 	case w.kept == nil || f.node == nil && f.substitute(w).Null:
 	case f.node == nil && !isInside:
 		origin.Constant = f.substitute(w)
-	case f.node != nil && f.variant == nil && len(w.path) > 0:
+	case f.variant != nil:
+		l.traceVariant(origin, f.variant, w, probes)
+	case f.node != nil && len(w.path) > 0:
 		l.traceStep(origin, f, w, probes, isInside)
 	case f.decoder != nil && f.mapping.Convert == nil:
-		origin.Sources = append(origin.Sources, Source{l.leaf(f.decoder), probes})
+		origin.Sources = append(origin.Sources, Source{Leaf: l.leaf(f.decoder), Probes: probes})
 	default:
-		origin.Sources = append(origin.Sources, Source{-1, probes})
+		origin.Sources = append(origin.Sources, Source{Leaf: -1, Probes: probes})
 	}
 }
 

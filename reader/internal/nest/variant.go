@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"flightd/internal/plan"
+	"flightd/internal/scan"
 	"flightd/internal/vector"
 	"flightd/reader/internal/column"
 	"flightd/reader/internal/variant"
@@ -50,6 +51,31 @@ func (k *kept) selection() variant.Selection {
 		keys[step.Key.Bytes] = k.inVariant(plan.Path{step}).selection()
 	}
 	return keys
+}
+
+// traceVariant adds the typed and the encoded leaf of a part of a variant.
+func (l *Layout) traceVariant(origin *Origin, v *storedVariant, w want, probes []int) {
+	if w.kept.inVariant(w.path) == nil {
+		return
+	}
+	at, shape, rest := v.shape.Descend(w.path)
+	add := func(name string, translate func(scan.Bounds) scan.Bounds) {
+		f := v.field
+		for _, step := range variant.Into(at, name) {
+			f = f.partAt(step)
+		}
+		source := Source{Leaf: -1, Probes: probes}
+		if f.decoder != nil {
+			source.Leaf, source.Translate = l.leaf(f.decoder), translate
+		}
+		origin.Sources = append(origin.Sources, source)
+	}
+	if shape.HasValue() {
+		add(variant.ValueField, variant.EncodedBounds)
+	}
+	if shape.HasTyped() && len(rest) == 0 {
+		add(variant.TypedField, variant.TypedBounds)
+	}
 }
 
 // variantNode makes a part of a variant from the leaves that can hold it.

@@ -47,7 +47,7 @@ func (a *Assembler) Row(stored *vector.Vector, row int) (_ vector.VariantValue, 
 
 // Typed returns the leaf that alone holds every row of the struct, or nil.
 func (a *Assembler) Typed(stored *vector.Vector) *vector.Vector {
-	if len(a.Rest) > 0 || !a.Shape.IsPrimitive() || stored.Form != vector.Flat {
+	if len(a.Rest) > 0 || !a.Shape.isPrimitive() || stored.Form != vector.Flat {
 		return nil
 	}
 	if a.Shape.HasValue() {
@@ -101,7 +101,7 @@ func (a *Assembler) write(s *Shape, stored *vector.Vector, row int, keep Selecti
 		return nil
 	}
 	value, err := a.encoded(s, stored, row)
-	isTyped := s.typed >= 0 && !stored.Children[s.typed].IsNull(row)
+	isTyped := s.HasTyped() && !stored.Children[s.typed].IsNull(row)
 	switch {
 	case err != nil || !isTyped && value == nil:
 		return err

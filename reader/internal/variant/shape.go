@@ -97,8 +97,10 @@ func (s *Shape) member(name string) *Shape {
 // HasValue reports whether there is a field for encoded values.
 func (s *Shape) HasValue() bool { return s.value >= 0 }
 
-// IsPrimitive reports whether the typed value is a leaf.
-func (s *Shape) IsPrimitive() bool { return s.typed >= 0 && s.members == nil && s.element == nil }
+// HasTyped reports whether there is a field for typed values.
+func (s *Shape) HasTyped() bool { return s.typed >= 0 }
+
+func (s *Shape) isPrimitive() bool { return s.HasTyped() && s.members == nil && s.element == nil }
 
 // Into returns a path followed by some fields.
 func Into(path plan.Path, fields ...string) plan.Path {

@@ -272,7 +272,5 @@ func (r *Reader) variant(literal *pb.Expression_Literal) (vector.Value, error) {
 	if t := x.Type; t.Kind == vector.KindInterval || t.IsJSON || t.IsNested() && !t.Equal(vector.VariantArray) && !t.Equal(vector.VariantObject) {
 		return x, fault.Invalidf("a variant literal cannot hold %s", t)
 	}
-	var w vector.VariantWriter
-	w.Value(x)
-	return vector.Value{Type: vector.Variant, Null: x.Null, Bytes: string(w.Bytes)}, nil
+	return x.AsVariant(), nil
 }
