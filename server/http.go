@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"flightd/server/internal/auth"
+	"flightd/server/internal/console"
 )
 
 const (
@@ -33,6 +34,7 @@ func (s *Server) routes(mux *http.ServeMux) {
 		}
 		fmt.Fprintln(w, "ready")
 	})
+	console.Mount(mux, consoleServer{s.gate})
 	mux.Handle("GET /metrics", s.gate.metrics)
 }
 

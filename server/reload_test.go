@@ -35,7 +35,7 @@ func TestReloadChangesUsersViewsAndTablesAndKeepsWhatClientsHold(t *testing.T) {
 	if got := must(fetch(ana, client, ticketOf(must(handle.Execute(ana))))); got != "7" {
 		t.Errorf("the prepared statement gives %q", got)
 	}
-	expectStatus(t, failure(fetch(ana, client, ticketOf(planned))), codes.InvalidArgument, `unknown table "events"`)
+	expectStatus(t, failure(fetch(ana, client, ticketOf(planned))), codes.PermissionDenied, `unknown table "events"`)
 	expectStatus(t, failure(query(bo, client, "select 1")), codes.Unauthenticated, "not known")
 	if err := finish(); err != nil {
 		t.Errorf("the query that ran through the reload: %v", err)

@@ -35,7 +35,7 @@ func TestAReplicaAppliesItsOwnGrants(t *testing.T) {
 	first := dial(t, start(t, config))
 	config.Users = map[string]server.User{"ana": {Tokens: []string{anaToken}, Tables: []string{}}}
 	ticket := ticketOf(must(first.Execute(as(t, anaToken), "from events")))
-	expectStatus(t, failure(fetch(as(t, anaToken), dial(t, start(t, config)), ticket)), codes.InvalidArgument, `user "ana" may not read all that the query reads`)
+	expectStatus(t, failure(fetch(as(t, anaToken), dial(t, start(t, config)), ticket)), codes.PermissionDenied, `user "ana" may not read all that the query reads`)
 }
 
 func TestATicketNeverGivesTheRowsOfAnotherSnapshot(t *testing.T) {

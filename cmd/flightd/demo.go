@@ -24,7 +24,8 @@ rule on and off. The folder is removed at the end.`,
 			return demo.Run(ctx, options, command.OutOrStdout())
 		},
 	}
-	command.Flags().BoolVar(&options.Serve, "serve", false, "keep serving until Ctrl-C, and print how to connect")
+	command.Flags().BoolVar(&options.Serve, "serve", false, "keep serving until Ctrl-C, with a console in the browser, and print how to connect")
 	command.Flags().IntVar(&options.Port, "port", 0, "`PORT` to listen on, on loopback (default: a free one)")
+	command.Flags().IntVar(&options.HTTPPort, "http-port", 0, "`PORT` of the console, on loopback (default: a free one)")
 	return command
 }

@@ -3,14 +3,16 @@
 
     scaling.py spark MAP_LAKE --flightd ./flightd [--table otel_resource]
     scaling.py replicas MAP_LAKE --flightd ./flightd [--table otel_event]
-    scaling.py planning --flightd ./flightd [--files 1000 10000 100000]
+    scaling.py planning [FOLDER] --flightd ./flightd [--files 1000 10000 100000]
 
 MAP_LAKE comes from make_map_lake.py, with several files in each table.
+FOLDER keeps the files of planning for another run.
 """
 
 import argparse
 import contextlib
 import functools
+import itertools
 import json
 import os
 import shlex
@@ -129,20 +131,19 @@ def write_files(lake: Path, count: int) -> None:
 def planning(program: list[str], args: argparse.Namespace) -> None:
     """GetFlightInfo for 1,024 parts: on a new server, with a listing to make, and with one at hand."""
     print(f"{'files':>7} {'table':7} {'first ms':>9} {'relisted ms':>12} {'cached ms':>10} {'parts':>6} {'KiB':>5}")
-    for count in args.files:
-        with tempfile.TemporaryDirectory() as folder:
-            write_files(Path(folder), count)
-            for table in "folder", "delta":
-                sql = f"select id from {table} where day % 2 = 0 and id > 10"
-                figures = []
-                for age in "0s", "1h":
-                    with Server(program, folder, "--metadata-ttl", age) as server:
-                        ask = functools.partial(plan, server, sql, 1024)
-                        figures += [timed(ask), *medians([ask], args.runs)]
-                        info = ask()
-                first, relisted, _, cached = (1e3 * seconds for seconds in figures)
-                sizes = f"{len(info.endpoints):6} {len(info.serialize()) / 1024:5.0f}"
-                print(f"{count:7} {table:7} {first:9.1f} {relisted:12.1f} {cached:10.1f} {sizes}", flush=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        for count, table in itertools.product(args.files, ["folder", "delta"]):
+            if not (lake := (args.lake or Path(temporary)) / str(count)).exists():
+                write_files(lake, count)
+            figures = []
+            for age in "0s", "1h":
+                with Server(program, lake, "--metadata-ttl", age) as server:
+                    ask = functools.partial(plan, server, f"select id from {table} where day % 2 = 0 and id > 10", 1024)
+                    figures += [timed(ask), *medians([ask], args.runs)]
+                    info = ask()
+            first, relisted, _, cached = (1e3 * seconds for seconds in figures)
+            sizes = f"{len(info.endpoints):6} {len(info.serialize()) / 1024:5.0f}"
+            print(f"{count:7} {table:7} {first:9.1f} {relisted:12.1f} {cached:10.1f} {sizes}", flush=True)
 
 
 def main() -> None:

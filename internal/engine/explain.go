@@ -104,7 +104,11 @@ func (s *Statement) explanationText(ctx context.Context) (string, error) {
 	var profile *exec.Profile
 	if s.explain.Analyze {
 		var err error
-		if profile, e.totals, err = s.measure(ctx); err != nil {
+		discard := func(record arrow.RecordBatch) error {
+			record.Release()
+			return nil
+		}
+		if profile, e.totals, err = s.measure(ctx, discard); err != nil {
 			return "", err
 		}
 	}
@@ -116,14 +120,13 @@ func (s *Statement) explanationText(ctx context.Context) (string, error) {
 	return e.String(), nil
 }
 
-func (s *Statement) measure(ctx context.Context) (profile *exec.Profile, t *totals, err error) {
+func (s *Statement) measure(ctx context.Context, emit func(arrow.RecordBatch) error) (profile *exec.Profile, t *totals, err error) {
 	profile, t = &exec.Profile{}, &totals{}
 	start := time.Now()
 	t.PeakBytes, err = s.execute(ctx, profile, func(ctx context.Context, options exec.Options) error {
 		return exec.Run(ctx, s.query, options, func(record arrow.RecordBatch) error {
 			t.Rows += record.NumRows()
-			record.Release()
-			return nil
+			return emit(record)
 		})
 	})
 	t.Seconds = time.Since(start).Seconds()

@@ -26,12 +26,12 @@ type notes struct {
 	// other read has, so it can be found again wherever the rules move it.
 	divisible []*catalog.Snapshot
 	scanned   map[*catalog.Snapshot]*scannedTable // set by Pin
-	bound     *plan.Outline                       // the plan before the rules, if the request was Traced
+	bound     *tracedOperator                     // the plan before the rules, if the request was Traced
 }
 
 func (s *Statement) noteBound(request Request) {
 	if request.Traced {
-		s.bound = plan.Describe(s.query)
+		s.bound = traceOf(s.query)
 	}
 	if s.settings.Partitions() == 1 {
 		return
@@ -141,7 +141,7 @@ func (e *Engine) prepareAgain(ctx context.Context, request Request) (*Statement,
 	if request.MayRead != nil {
 		request.MayRead = nil
 		if _, ungranted := e.Prepare(ctx, request); ungranted == nil {
-			return nil, fault.Errorf(fault.Invalid, "on this server, user %q may not read all that the query reads: %w", request.User, err)
+			return nil, fault.Errorf(fault.Denied, "on this server, user %q may not read all that the query reads: %w", request.User, err)
 		}
 	}
 	return nil, fault.Errorf(fault.Stale, "the lake has changed since the query was planned: %w", err)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"os"
 
@@ -19,16 +20,22 @@ import (
 type Options struct {
 	Serve       bool // go on serving until the context ends
 	Port        int  // 0 picks a free one
+	HTTPPort    int  // the same, for the console
 	MemoryLimit int64
 }
 
 // Run runs the demo, and removes its lake.
 func Run(ctx context.Context, options Options, out io.Writer) (err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", options.Port))
+	listener, err := listen(ctx, options.Port)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
+	web, err := listen(ctx, options.HTTPPort)
+	if err != nil {
+		return err
+	}
+	defer web.Close()
 	folder, err := os.MkdirTemp("", "flightd-demo-")
 	if err != nil {
 		return err
@@ -39,12 +46,13 @@ func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 	if err := writeLake(ctx, folder); err != nil {
 		return err
 	}
-	srv, err := server.New(ctx, server.Config{Lake: catalog.Config{Root: folder}, MemoryLimit: options.MemoryLimit})
+	warnings := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	srv, err := server.New(ctx, server.Config{Lake: catalog.Config{Root: folder}, MemoryLimit: options.MemoryLimit, Logger: warnings})
 	if err != nil {
 		return err
 	}
 	defer srv.Shutdown(ctx)
-	failed := make(chan error, 1)
+	failed := make(chan error, 2)
 	go func() { failed <- srv.Serve(listener) }()
 	fmt.Fprintf(out, "Serving it on grpc://%s\n", listener.Addr())
 
@@ -52,10 +60,11 @@ func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 		return err
 	}
 	if !options.Serve {
-		_, err := fmt.Fprintln(out, "\nAdd --serve to keep this lake up and connect to it. For your own files: flightd serve LAKE")
+		_, err := fmt.Fprintln(out, "\nAdd --serve to keep this lake up, with a console in the browser. For your own files: flightd serve LAKE")
 		return err
 	}
-	fmt.Fprintf(out, howToConnect, listener.Addr())
+	go func() { failed <- srv.ServeWeb(web) }()
+	fmt.Fprintf(out, howToConnect, listener.Addr(), web.Addr())
 	select {
 	case err := <-failed:
 		return err
@@ -64,9 +73,14 @@ func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 	}
 }
 
+func listen(ctx context.Context, port int) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+}
+
 const howToConnect = `
 == Connect, until Ctrl-C. The tables are metrics, orders, items and watchlist.
 
+  Browser http://%[2]s
   Shell   go run ./cmd/flightd shell --server grpc://%[1]s
   JDBC    jdbc:arrow-flight-sql://%[1]s?useEncryption=false
   Python  pip install ./clients/python

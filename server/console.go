@@ -1,0 +1,66 @@
+package server
+
+import (
+	"context"
+	"net/http"
+
+	"flightd/internal/engine"
+	"flightd/server/internal/auth"
+	"flightd/server/internal/console"
+)
+
+// consoleServer lets the console's calls in by the gate, like any others.
+type consoleServer struct{ gate *gate }
+
+func (s consoleServer) IsOpen() bool { return !s.gate.current.Load().authenticator.Required() }
+
+func (s consoleServer) Admit(request *http.Request, work func(context.Context, console.Caller) error) error {
+	return s.gate.admitHTTP(request, func(ctx context.Context, sql *sqlService) error {
+		return work(ctx, consoleCaller{callerOf(ctx), sql, s.gate.current.Load().authenticator})
+	})
+}
+
+type consoleCaller struct {
+	*caller
+	sql           *sqlService
+	authenticator *auth.Authenticator
+}
+
+func (c consoleCaller) LogIn() (user, token string, err error) {
+	if c.authenticator.Required() {
+		user = c.User
+	}
+	if c.Login == "" {
+		token, err = c.authenticator.LogIn(c.Identity)
+	}
+	return user, token, err
+}
+
+func (c consoleCaller) Engine() (*engine.Engine, engine.Request, error) {
+	t, err := c.sql.newTicket(c.caller, query{})
+	if err != nil {
+		return nil, engine.Request{}, err
+	}
+	return c.sql.engine, c.sql.requestOf(t, c.caller, nil), nil
+}
+
+func (c consoleCaller) Plan(ctx context.Context, sql string, plan []byte) (*engine.Statement, error) {
+	e, err := c.sql.inspect(ctx, query{SQL: sql, Plan: plan, traced: true})
+	if err != nil {
+		return nil, err
+	}
+	return e.first, nil
+}
+
+func (c consoleCaller) Start(ctx context.Context, sql string, plan []byte) (_ *engine.Statement, changed *int64, err error) {
+	e, err := c.sql.start(ctx, query{SQL: sql, Plan: plan, traced: true})
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !e.ticket.Done:
+		return e.first, nil, nil
+	case e.first.HasEffect():
+		return nil, &e.rows, nil
+	}
+	return nil, nil, nil
+}
