@@ -19,8 +19,9 @@ export GOFLAGS += -trimpath
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset race lint dist soak fuzz promise
+.PHONY: build tools test test-full test-superset test-kafka race lint soak fuzz generate editor dist promise
 .PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
+.PHONY: bench-shredded bench-ingest bench-scaling
 
 build:
 	go build -o flightd ./cmd/flightd
@@ -71,6 +72,18 @@ test-superset: build tools
 	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 rich cachetools flask-caching==2.3.1 ./clients/python
 	FLIGHTD_SUPERSET=$(abspath $(TOOLS))/superset $(VENV)/pytest integration/test_superset.py
 
+test-kafka: build
+	mvn --quiet --batch-mode --file integration/ingest dependency:copy-dependencies -DoutputDirectory=$(abspath $(TOOLS))/kafka
+	FLIGHTD_KAFKA_JARS=$(abspath $(TOOLS))/kafka go test -count 1 ./integration/ingest
+
+generate:
+	go test ./internal/function -run TestDocs -update
+	go test ./substrait -run TestExtensionFile -update
+
+# The console's editor is kept built, so that `go build` needs no Node.js.
+editor:
+	cd server/internal/console/editor && npm ci --ignore-scripts && npm run build
+
 dist: tools
 	PYTHON=$(VENV)/python packaging/dist.sh
 
@@ -120,6 +133,17 @@ bench-files: build tools
 
 bench-s3: build tools $(LAKES)/maps
 	$(BENCH)/object_store.py $(LAKES)/maps --flightd ./flightd --weed $(abspath $(TOOLS))/bin/weed --writers $(TOOLS)/writers/bin/python
+
+bench-ingest: build tools
+	$(BENCH)/json_ingest.py $(LAKES)/ingest --flightd ./flightd $(ARGS)
+
+bench-scaling: build $(LAKES)/maps10
+	$(BENCH)/scaling.py spark $(LAKES)/maps10 --flightd ./flightd
+	$(BENCH)/scaling.py replicas $(LAKES)/maps10 --flightd ./flightd
+	$(BENCH)/scaling.py planning --flightd ./flightd
+
+$(LAKES)/maps10: | $(VENV)/installed
+	$(BENCH)/make_map_lake.py --scale 10 $@.partial && mv $@.partial $@
 
 $(LAKES)/maps: | $(VENV)/installed
 	$(BENCH)/make_map_lake.py $@.partial && mv $@.partial $@

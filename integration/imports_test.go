@@ -12,7 +12,7 @@ import (
 
 var foundations = []string{
 	"internal/fault", "internal/names", "internal/release", "internal/memory", "internal/vector",
-	"internal/ipcguard", "internal/shredding", "internal/writer", "internal/plan",
+	"internal/ipcguard", "internal/ipcguard", "internal/shredding", "internal/writer", "internal/plan",
 	"internal/function", "internal/scan", "internal/predicate", "internal/store",
 }
 
@@ -22,9 +22,9 @@ func foundationsAnd(more ...string) []string { return slices.Concat(foundations,
 
 // mayImport lists, for each part of the module, the other parts that it may use.
 var mayImport = map[string][]string{
-	"cmd/flightd":      foundationsAnd("server", "internal/engine", "catalog", "substrait", "internal/ingest", "internal/shred", "internal/inspect"),
+	"cmd/flightd":      foundationsAnd("server", "internal/engine", "catalog", "substrait", "internal/sql", "internal/ingest", "internal/shred", "internal/inspect"),
 	"server":           foundationsAnd("internal/engine", "catalog", "internal/inspect"),
-	"internal/ingest":  foundationsAnd("internal/engine", "catalog", "reader"),
+	"internal/ingest":  foundationsAnd("internal/engine", "internal/sql", "catalog", "reader"),
 	"internal/inspect": foundationsAnd("catalog", "internal/shred"),
 	"internal/shred":   foundationsAnd("catalog", "reader"),
 	"internal/engine":  foundationsAnd("internal/sql", "substrait", "rules", "internal/exec", "catalog"),
