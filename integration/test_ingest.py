@@ -313,6 +313,21 @@ def test_csv_with_a_title_and_an_ambiguous_date(lake):
     assert lake.rows("select id, day::text, total from t") == [(1, "2026-04-03", 1.5)]
 
 
+def test_a_row_of_totals_does_not_turn_numbers_into_text_unnoticed(lake):
+    done = lake.run(lake.file(b"id,n\n1,2\nTotal,2\n", "a.csv"))
+    assert done.returncode == 0 and b"read as text in: id; --schema" in done.stderr
+
+
+def test_the_deepest_record_and_odd_names_can_be_queried(lake):
+    deep = 1
+    for level in range(63):
+        deep = [deep] if level % 2 else {"a": deep}
+    lake.load(lake.file([{"Unit Price, net": 1, "deep": deep}]))
+    query = [program(), "query", "--lake", lake.path, "--format", "json", "from t"]
+    assert json.loads(subprocess.check_output(query)) == {"Unit Price, net": 1, "deep": deep}
+    assert "64 levels" in lake.refusal(lake.file([{"deep": [deep]}]), table="u")
+
+
 def test_the_first_bad_record_stops_the_load_and_rejects_keeps_all(lake):
     schema = ["--schema", "id BIGINT, n BIGINT, pad VARCHAR"]
     transform = ["--transform", "select id, (n * 10)::tinyint as n, pad from __input__"]

@@ -112,7 +112,7 @@ def digest(files: Path) -> object:
         database.execute("set timezone = 'UTC'")
         rows = database.read_parquet(str(files))
         columns = ", ".join("epoch(ts)" if name == "ts" else f'"{name}"' for name in rows.columns)
-        return rows.aggregate(f"count(*), sum(hash({columns}))").fetchone()
+        return rows.aggregate(f"count(*), sum(hash({columns}))").fetchall()
 
 
 def compare(args: argparse.Namespace, source: Path, case: str, codec: str) -> float:

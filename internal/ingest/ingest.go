@@ -107,7 +107,7 @@ func Open(ctx context.Context, e *engine.Engine, config Config) (_ *Load, err er
 }
 
 func (l *Load) openSource() error {
-	options := l.config.Format
+	options := &l.config.Format
 	options.Memory, options.Notice = l.account, withoutRepeats(options.Notice)
 	for _, field := range l.declared() {
 		options.Names = append(options.Names, field.Name)
@@ -115,7 +115,7 @@ func (l *Load) openSource() error {
 	if options.HeaderLine == record.NoHeader && options.Names == nil {
 		return fault.Invalidf("--no-header needs the names of the fields, from --schema or from the table")
 	}
-	source, err := l.config.Open(options)
+	source, err := l.config.Open(*options)
 	if err != nil {
 		return err
 	}

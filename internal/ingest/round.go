@@ -79,7 +79,7 @@ func (r *round) begin(ctx context.Context) (err error) {
 	if r.transform, err = r.prepareGuess(ctx); err != nil {
 		return err
 	}
-	if r.transform.HasLookups() {
+	if r.noteMixed(r.transform.Need); r.transform.HasLookups() {
 		r.feed.chunkBytes = lookupChunkBytes
 	}
 	r.shape = record.Shape{Fields: r.schema.fields, Need: r.transform.Need, Mends: r.mends(), KeepsGoing: r.config.Rejects != "", Env: r.transform.Env()}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,6 +35,8 @@ type schema struct {
 	fields []vector.Field
 	// known is what the data cannot change, only add to.
 	known []vector.Field
+	// mixed are the paths of the fields that are text for want of one type.
+	mixed [][]string
 	// isDeclared is set if the fields are the user's or the table's.
 	isDeclared bool
 	// isTyped is set for a format that has types of its own.
@@ -67,7 +70,7 @@ func (l *Load) memo() map[string]string {
 
 // chooseSchema is called at the start of each round. It leaves no fields if
 // nothing tells any.
-func (l *Load) chooseSchema(ctx context.Context) (err error) {
+func (l *Load) chooseSchema(ctx context.Context) error {
 	if len(l.feed.held) > 0 {
 		_, l.schema.isTyped = l.feed.held[0].chunk.(record.Typed)
 	}
@@ -82,9 +85,9 @@ func (l *Load) chooseSchema(ctx context.Context) (err error) {
 		return nil
 	case len(s.fields) > 0:
 		return nil
-	case l.table != nil && l.table.Properties[l.memoKey()] != "" && !s.isTyped:
-		if s.known, err = sql.ParseFields(l.table.Properties[l.memoKey()]); err != nil {
-			return fault.Corruptf("the table's property %s: %w", l.memoKey(), err)
+	case l.table != nil && !s.isTyped:
+		if memo, err := sql.ParseFields(l.table.Properties[l.memoKey()]); err == nil { // else the data tells
+			s.known = memo
 		}
 	}
 	return l.sample(ctx)
@@ -111,7 +114,7 @@ func (l *Load) sample(ctx context.Context) error {
 			l.feed.hold(t)
 		}
 		l.feed.held[i].chunk.Survey(records)
-		wanted -= max(l.feed.held[i].chunk.Size(), chunkBytes/100) // each holds a whole buffer
+		wanted -= max(l.feed.held[i].chunk.Size(), chunkBytes/10) // each holds a whole buffer
 	}
 	return l.adopt(records, l.schema.known)
 }
@@ -121,8 +124,24 @@ func (l *Load) adopt(records *infer.Node, known []vector.Field) (err error) {
 	if l.table != nil {
 		hints = l.table.Fields
 	}
-	l.schema.fields, err = records.Fields(known, hints)
+	if l.schema.fields, err = records.Fields(known, hints); known == nil {
+		l.schema.mixed = records.Mixed()
+	}
 	return err
+}
+
+// noteMixed tells of the used fields whose type one odd value may have decided, such as a row of totals.
+func (l *Load) noteMixed(need *record.Need) {
+	const most = 5
+	var used []string
+	for _, path := range l.schema.mixed {
+		if need.Field(path[0]) != nil && len(used) < most {
+			used = append(used, strings.Join(path, "."))
+		}
+	}
+	if l.schema.mixed = nil; used != nil {
+		l.config.Format.Notice("values of more than one type are read as text in: %s; --schema makes the odd ones bad records", strings.Join(used, ", "))
+	}
 }
 
 // revise takes the schema from so many bytes of the files, and starts again.

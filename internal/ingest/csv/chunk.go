@@ -44,6 +44,10 @@ func FromMessages(origin record.Origin, messages []record.Message, options recor
 	return c
 }
 
+func (c *chunk) lexer() *lexer {
+	return &lexer{text: c.Bytes, separator: c.layout.separator, isSpaced: c.layout.isSpaced}
+}
+
 // read splits the next record, and returns its position and its end.
 func (c *chunk) read(l *lexer) (record.Position, int) {
 	if c.frames == nil {
@@ -89,7 +93,7 @@ func (c *chunk) Decode(_ context.Context, into *record.Assembler) error {
 	for i, name := range c.layout.names {
 		columns[i] = into.Root.Find([]byte(name))
 	}
-	l := &lexer{text: c.Bytes, separator: c.layout.separator}
+	l := c.lexer()
 	for c.at < len(c.Bytes) {
 		position, end := c.read(l)
 		if !l.isBlank() {
@@ -158,7 +162,7 @@ func (c *chunk) Survey(records *infer.Node) {
 	for i, name := range c.layout.names {
 		nodes[i] = records.Member([]byte(name))
 	}
-	rest, l := *c, &lexer{text: c.Bytes, separator: c.layout.separator}
+	rest, l := *c, c.lexer()
 	for rest.at < len(c.Bytes) {
 		_, end := rest.read(l)
 		if rest.damage(l, end) == "" {

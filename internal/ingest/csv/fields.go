@@ -14,6 +14,7 @@ type cell struct {
 type lexer struct {
 	text      []byte
 	separator byte
+	isSpaced  bool // a bare field starts after its spaces
 
 	// Of the last record.
 	cells   []cell
@@ -48,6 +49,9 @@ func (l *lexer) next(at int) (end int, whole bool) {
 func (l *lexer) field(start int) int {
 	at := l.spaces(start)
 	if at == len(l.text) || l.text[at] != '"' {
+		if l.isSpaced {
+			start = at
+		}
 		at = l.bareEnd(at)
 		l.add(cell{start: start, end: at})
 		return at

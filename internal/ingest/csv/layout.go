@@ -23,6 +23,8 @@ type layout struct {
 	width  int
 	habits []spelling.Habits // of each column
 	null   string
+	// isSpaced is set if a space follows each separator of the header, and so belongs to no value.
+	isSpaced bool
 }
 
 // sampledRecords is how many records show the separator and the header.
@@ -32,6 +34,7 @@ const sampledRecords = 64
 type row struct {
 	cells       []string // trimmed
 	width       int      // without the empty cells at its end
+	isSpaced    bool
 	line        int
 	end, breaks int // the offset after it, and the line breaks before that
 }
@@ -45,8 +48,10 @@ func sample(text []byte, separator byte, firstLine int) (rows []row) {
 			continue
 		}
 		r := row{width: l.width(), line: line, end: at, breaks: line + l.lines - 1}
-		for _, c := range l.cells {
+		r.isSpaced = r.width > 1
+		for i, c := range l.cells {
 			r.cells = append(r.cells, string(l.trimmed(c)))
+			r.isSpaced = r.isSpaced && (i == 0 || i >= r.width || text[c.start] == ' ' || c.quoted && text[c.start-2] == ' ')
 		}
 		if l.problem != "" {
 			r.cells = r.cells[:1] // so that a wrong separator gains nothing by it
@@ -164,7 +169,7 @@ func readLayout(text []byte, separator byte, options record.Options) (_ *layout,
 }
 
 func (l *layout) name(header row) error {
-	l.names, l.width = slices.Clone(header.cells[:header.width]), header.width
+	l.names, l.width, l.isSpaced = slices.Clone(header.cells[:header.width]), header.width, header.isSpaced
 	if l.width > infer.MaxFields {
 		return fault.Errorf(fault.Exhausted, "line %d: the header has more than the limit of %d fields", header.line, infer.MaxFields)
 	}

@@ -19,21 +19,22 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	const rows = "1,a b,1234.5,2026-04-13\n2,,-0.25,2026-04-03\n"
 	const clean = "id,who,price,born\n" + rows
 	for name, input := range map[string]string{
-		"clean":              clean,
-		"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
-		"no last line break": strings.TrimSpace(clean),
-		"blank lines":        "\n" + strings.ReplaceAll(clean, "\n", "\n  \n,,,\n"),
-		"tabs":               strings.ReplaceAll(clean, ",", "\t"),
-		"bars":               strings.ReplaceAll(clean, ",", "|"),
-		"trailing separator": strings.ReplaceAll(clean, "\n", ",\n"),
-		"separator named":    "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
-		"title":              "Sales, by day\nExported 2026-04-14\n\n" + clean,
-		"padded title":       "Sales,,,\nExported,2026-04-14,,\n,,,\n" + clean,
-		"spaces in header":   "id, who , price,\"born\"\n" + rows,
-		"German":             "id;who;price;born\n1;a b;1.234,5;13.04.2026\n2;;-0,25;03.04.2026\n",
-		"American":           "id,who,price,born\n1,\"a b\", \"1,234.5\",4/13/2026\n2,,\u22120.25,4/3/2026\n",
-		"month names":        "id,who,price,born\n1,a b,1234.50,13-Apr-2026\n2,,-.25,\"April 3, 2026\"\n",
+		"clean":               clean,
+		"CRLF":                strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                  strings.ReplaceAll(clean, "\n", "\r"),
+		"no last line break":  strings.TrimSpace(clean),
+		"blank lines":         "\n" + strings.ReplaceAll(clean, "\n", "\n  \n,,,\n"),
+		"tabs":                strings.ReplaceAll(clean, ",", "\t"),
+		"bars":                strings.ReplaceAll(clean, ",", "|"),
+		"trailing separator":  strings.ReplaceAll(clean, "\n", ",\n"),
+		"separator named":     "sep=:\n" + strings.ReplaceAll(clean, ",", ":"),
+		"title":               "Sales, by day\nExported 2026-04-14\n\n" + clean,
+		"padded title":        "Sales,,,\nExported,2026-04-14,,\n,,,\n" + clean,
+		"spaces in header":    "id, who , price,\"born\"\n" + rows,
+		"spaces after commas": strings.ReplaceAll(clean, ",", ", "),
+		"German":              "id;who;price;born\n1;a b;1.234,5;13.04.2026\n2;;-0,25;03.04.2026\n",
+		"American":            "id,who,price,born\n1,\"a b\", \"1,234.5\",4/13/2026\n2,,\u22120.25,4/3/2026\n",
+		"month names":         "id,who,price,born\n1,a b,1234.50,13-Apr-2026\n2,,-.25,\"April 3, 2026\"\n",
 	} {
 		for _, schema := range []string{"", "id BIGINT, who VARCHAR, price DOUBLE, born DATE"} {
 			if got := (reading{format: format.CSV, schema: schema}).of(t, input); !slices.Equal(got.rows, want) || got.bad != nil {

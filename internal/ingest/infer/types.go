@@ -46,6 +46,22 @@ func (n *Node) typeLike(like *vector.Type) *vector.Type {
 	return scalarType(n.seen)
 }
 
+// Mixed returns the paths of the fields that are text only because their values differ in sort.
+func (n *Node) Mixed() (paths [][]string) {
+	if n.element != nil {
+		paths = n.element.Mixed()
+	}
+	for _, m := range n.members {
+		if m.seen&^(Text|Missing|NonFinite) != 0 && m.seen != list && m.seen != object && scalarType(m.seen) == vector.Text {
+			paths = append(paths, []string{m.name})
+		}
+		for _, below := range m.Mixed() {
+			paths = append(paths, append([]string{m.name}, below...))
+		}
+	}
+	return paths
+}
+
 func scalarType(seen Class) *vector.Type {
 	if seen != 0 && seen&^(Missing|NonFinite) == 0 {
 		return vector.Text
