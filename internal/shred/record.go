@@ -44,6 +44,8 @@ type recordedFile struct {
 	Version string `json:"version,omitempty"`
 	Digest  string `json:"digest,omitempty"`
 	Deleted int    `json:"deletedRows,omitempty"`
+	// Removed is set once an update has gone on without the file.
+	Removed bool `json:"removed,omitempty"`
 }
 
 func readRecord(ctx context.Context, at store.Location) (record, error) {
@@ -97,7 +99,7 @@ func (r *record) advance(ctx context.Context, from *source, run *run, keepRemove
 	var fresh []catalog.DataFile
 	for i, file := range from.files {
 		before, isKnown := r.Files[file.Path]
-		if before.Version = now[i].Version; !isKnown {
+		if before.Version, before.Removed = now[i].Version, false; !isKnown {
 			fresh = append(fresh, file)
 		} else if before != now[i] {
 			return nil, nil, fault.Invalidf("%s has changed since it was shredded, and --update only adds rows; %s", file.Object, shredAnew)
@@ -105,11 +107,13 @@ func (r *record) advance(ctx context.Context, from *source, run *run, keepRemove
 		next.Files[file.Path] = now[i]
 	}
 	for _, path := range slices.Sorted(maps.Keys(r.Files)) {
-		if _, isThere := next.Files[path]; !isThere && len(fresh) > 0 && !keepRemoved {
+		gone := r.Files[path]
+		if _, isThere := next.Files[path]; !isThere && len(fresh) > 0 && !gone.Removed && !keepRemoved {
 			return nil, nil, fault.Invalidf("%s has left %s since it was shredded. If its rows have moved to the new files, "+
 				"they would come twice: %s. If it has only expired, add --keep-removed", path, from.name, shredAnew)
 		} else if !isThere {
-			next.Files[path] = r.Files[path]
+			gone.Removed = true
+			next.Files[path] = gone
 		}
 	}
 	return next, fresh, nil

@@ -61,7 +61,7 @@ func (*Codec) Type() string { return "codec" }
 
 var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-		zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20))
+		zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<20))
 	return encoder
 })
 

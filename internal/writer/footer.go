@@ -30,9 +30,11 @@ type chunkRecord struct {
 	offset, pagesOffset      int64
 	size, uncompressed       int64
 	pages                    []pageRecord
-	codedPages               int
+	pagesIn                  [encodingDictionary + 1]int // by encoding
 	columnIndex, offsetIndex span
 }
+
+func (c *chunkRecord) hasDictionary() bool { return c.pagesIn[encodingDictionary] > 0 }
 
 type pageRecord struct {
 	extent
@@ -141,14 +143,17 @@ func (g groupRecord) encode(t *thrift, columns []*column) {
 
 func (c *chunkRecord) encodeMetadata(t *thrift, leaf *column) {
 	type usage struct{ kind, encoding, pages int }
-	encodings, usages := []int64{encodingPlain, encodingRLE}, []usage{}
-	if c.codedPages > 0 {
-		encodings = append(encodings, encodingDictionary)
-		usages = append(usages, usage{dictionaryPage, encodingPlain, 1}, usage{dataPage, encodingDictionary, c.codedPages})
+	encodings, usages := []int64{encodingRLE}, []usage{}
+	if c.hasDictionary() {
+		encodings, usages = append(encodings, encodingPlain), append(usages, usage{dictionaryPage, encodingPlain, 1})
 	}
-	if plainPages := len(c.pages) - c.codedPages; plainPages > 0 {
-		usages = append(usages, usage{dataPage, encodingPlain, plainPages})
+	for encoding, pages := range c.pagesIn {
+		if pages > 0 {
+			encodings, usages = append(encodings, int64(encoding)), append(usages, usage{dataPage, encoding, pages})
+		}
 	}
+	slices.Sort(encodings)
+	encodings = slices.Compact(encodings)
 	var slots int64
 	for _, page := range c.pages {
 		slots += int64(page.slots)
@@ -161,7 +166,7 @@ func (c *chunkRecord) encodeMetadata(t *thrift, leaf *column) {
 	t.int64(6, c.uncompressed)
 	t.int64(7, c.size)
 	t.int64(9, c.pagesOffset)
-	if c.codedPages > 0 {
+	if c.hasDictionary() {
 		t.int64(11, c.offset)
 	}
 	t.structure(12, func() { c.encodeStatistics(t, leaf.typ.IsFloat()) })

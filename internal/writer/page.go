@@ -13,6 +13,7 @@ const (
 
 	encodingPlain      = 0
 	encodingRLE        = 3
+	encodingDelta      = 5
 	encodingDictionary = 8
 )
 
@@ -29,12 +30,12 @@ func (c *column) endPage() {
 		width := c.dictionary.codeWidth()
 		c.body = appendHybrid(append(c.body, byte(width)), p.indices, width)
 		encoding, values, c.entries = encodingDictionary, c.usedEntries(), c.dictionary.len()
-		c.chunk.codedPages++
 	case c.physical == physicalBool:
 		c.body = appendPacked(c.body, p.values, 1)
 	default:
-		c.body = append(c.body, p.values...)
+		encoding = c.appendValues(p.values)
 	}
+	c.chunk.pagesIn[encoding]++
 	record := pageRecord{offset: len(c.pages), rows: p.rows, slots: len(p.definitions), extent: c.measure(values)}
 	record.nulls = int64(record.slots - p.count)
 	c.pages = c.appendPage(c.pages, dataPage, c.body, func(t *thrift) {
@@ -49,6 +50,18 @@ func (c *column) endPage() {
 	c.chunk.pages = append(c.chunk.pages, record)
 	c.chunk.extent.add(record.extent)
 	*p = page{definitions: p.definitions[:0], repetitions: p.repetitions[:0], values: p.values[:0], indices: p.indices[:0]}
+}
+
+// appendValues adds PLAIN values to the page's body, and returns the encoding that it chose.
+func (c *column) appendValues(plain []byte) (encoding int) {
+	if asDeltas := deltaEncoders[c.physical]; asDeltas != nil && len(plain) > 0 {
+		if body, ok := asDeltas(c.body, plain); ok {
+			c.body = body
+			return encodingDelta
+		}
+	}
+	c.body = append(c.body, plain...)
+	return encodingPlain
 }
 
 // usedEntries returns, once each, the PLAIN values that the open page's codes stand for.
@@ -88,7 +101,7 @@ func (c *column) appendPage(out []byte, kind int, body []byte, details func(*thr
 
 // seal ends the last page and writes the dictionary, which precedes the pages in the file.
 func (c *column) seal() {
-	if c.endPage(); c.chunk.codedPages == 0 {
+	if c.endPage(); !c.chunk.hasDictionary() {
 		return
 	}
 	c.dictionaryPage = c.appendPage(c.dictionaryPage, dictionaryPage, c.dictionary.plain, func(t *thrift) {

@@ -1,7 +1,8 @@
 // Package writer encodes batches as a Parquet file, straight from their vectors.
 //
-// A file has V1 pages that start at rows, dictionaries wherever they pay,
-// statistics and page indexes. It uses only encodings that every reader knows.
+// A file has V1 pages that start at rows, statistics and page indexes. Values go
+// through a dictionary wherever that pays. Else integers that lie close together
+// are DELTA_BINARY_PACKED, and the rest PLAIN.
 package writer
 
 import (

@@ -161,6 +161,28 @@ func TestDictionaryIsKeptOnlyWhereItPays(t *testing.T) {
 	}
 }
 
+func TestCloseIntegersAreWrittenAsDifferences(t *testing.T) {
+	for _, typ := range []*vector.Type{vector.Int32, vector.Uint32, vector.Int64, vector.Uint64} {
+		m, shift := newMaker(1), 64-8*typ.Width()
+		next := int64(math.MaxInt64)>>shift - 9000 // so that they wrap around
+		column := numbered(40_000, func(i int) vector.Value {
+			next += m.Int64N(1<<(i/1000%(4*typ.Width()))) + 1
+			if i == 39_000 {
+				next += 1 << (8*typ.Width() - 2)
+			}
+			if typ.IsUnsigned() {
+				return vector.Value{Type: typ, Int: int64(uint64(next) << shift >> shift), Null: i%1000 == 7}
+			}
+			return vector.Value{Type: typ, Int: next << shift >> shift, Null: i%1000 == 7}
+		})
+		data, _, _ := encode(Options{PageRows: 1 + 2*blockValues, RowGroupRows: 36_000}, column)
+		assertHolds(t, data, valuesOf(column))
+		if got := fmt.Sprint(must(open(data).MetaData().RowGroup(0).ColumnChunk(0)).Encodings()); !strings.Contains(got, "DELTA_BINARY_PACKED") {
+			t.Errorf("%s: the encodings are %s", typ, got)
+		}
+	}
+}
+
 func TestLongListsStayWholeInTheirPages(t *testing.T) {
 	typ := vector.ListOf(vector.ListOf(vector.Int32))
 	inner := vector.Value{Type: typ.Element(), Items: valuesOf(numbered(3000, func(i int) vector.Value { return vector.IntValue(vector.Int32, int64(i)) }))}
