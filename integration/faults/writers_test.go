@@ -9,6 +9,7 @@ import (
 
 	"flightd/catalog"
 	"flightd/internal/engine"
+	"flightd/internal/shred"
 )
 
 const someRows = "select range as id, range %% 2 as part, map {'k': 'v' || range} as tags from range(%d, %d)"
@@ -55,6 +56,16 @@ func statement(t *testing.T, sql string) func(*engine.Engine) error {
 	}
 }
 
+func shredding(t *testing.T, format string) func(*engine.Engine) error {
+	return func(e *engine.Engine) error {
+		account := e.NewAccount()
+		defer account.Close()
+		choices := shred.Choices{Columns: []string{"tags"}, Format: format}
+		_, err := shred.Run(t.Context(), e.Lake(), account.Pool(), shred.Request{Source: "t", Target: "made", Choices: choices, Threads: 1})
+		return err
+	}
+}
+
 // A write that succeeds has happened once. One that fails has happened wholly or
 // not at all, and in the second case works when it is tried again.
 func TestWritersSurviveFaults(t *testing.T) {
@@ -65,11 +76,13 @@ func TestWritersSurviveFaults(t *testing.T) {
 		job   func(*engine.Engine) error
 		after string
 	}{
-		"create":  {statement(t, "create table made partitioned by (part) as from t"), "100 4950 100 4950"},
-		"insert":  {statement(t, "insert into t "+more), "200 19900 none"},
-		"replace": {statement(t, "create or replace table t as "+more), "100 14950 none"},
-		"view":    {statement(t, "create view made as from t where id < 3"), "100 4950 3 3"},
-		"drop":    {statement(t, "drop table t"), "none none"},
+		"create":          {statement(t, "create table made partitioned by (part) as from t"), "100 4950 100 4950"},
+		"insert":          {statement(t, "insert into t "+more), "200 19900 none"},
+		"replace":         {statement(t, "create or replace table t as "+more), "100 14950 none"},
+		"view":            {statement(t, "create view made as from t where id < 3"), "100 4950 3 3"},
+		"drop":            {statement(t, "drop table t"), "none none"},
+		"shred":           {shredding(t, "parquet"), "100 4950 100 4950"},
+		"shred to Paimon": {shredding(t, "paimon"), "100 4950 100 4950"},
 		"compact": {func(e *engine.Engine) error {
 			_, err := e.Lake().Compact(t.Context(), catalog.Name{Schema: catalog.DefaultSchema, Table: "t"}, catalog.CompactOptions{Threads: 1})
 			return err

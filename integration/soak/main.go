@@ -5,7 +5,7 @@
 // run the same mix while some stall, cancel or vanish, after which the server
 // must be back at its idle level and exit clean.
 //
-//	go run ./integration/soak -flightd ./flightd -duration 20m
+//	go run ./integration/soak -flightd ./flightd -duration 20m [-- SERVER FLAGS]
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -30,23 +31,29 @@ const (
 
 // soak is one run, and the targets that it has missed so far.
 type soak struct {
-	server  *server
-	timings bool
-	missed  []error
+	program  string
+	duration time.Duration
+	timings  bool
+	only     string
+
+	server *server
+	missed []error
 }
 
 func main() {
-	program := flag.String("flightd", "./flightd", "the `binary` to test")
-	duration := flag.Duration("duration", 20*time.Minute, "how long to run; from two minutes on, the crowd alone has all of it")
-	timings := flag.Bool("timings", true, "fail if a target of speed is missed, which needs an idle machine")
+	var s soak
+	flag.StringVar(&s.program, "flightd", "./flightd", "the `binary` to test")
+	flag.DurationVar(&s.duration, "duration", 20*time.Minute, "how long to run; from two minutes on, the crowd alone has all of it")
+	flag.BoolVar(&s.timings, "timings", true, "fail if a target of speed is missed, which needs an idle machine")
+	flag.StringVar(&s.only, "only", "", "run only these `phases`, of throughput,latency,cancellation,crowd")
 	flag.Parse()
-	if err := run(context.Background(), *program, *duration, *timings, flag.Args()); err != nil {
+	if err := s.run(context.Background(), flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, program string, duration time.Duration, timings bool, serverFlags []string) error {
+func (s *soak) run(ctx context.Context, serverFlags []string) error {
 	folder, err := os.MkdirTemp("", "flightd-soak-")
 	if err != nil {
 		return err
@@ -55,40 +62,39 @@ func run(ctx context.Context, program string, duration time.Duration, timings bo
 	if err := writeLake(filepath.Join(folder, "lake")); err != nil {
 		return err
 	}
-	s := &soak{timings: timings}
-	if s.server, err = startServer(program, folder, serverFlags); err != nil {
+	if s.server, err = startServer(s.program, folder, serverFlags); err != nil {
 		return err
 	}
 	defer s.server.kill()
-	if err := s.phases(ctx, duration); err != nil {
+	if err := s.phases(ctx); err != nil {
 		return fmt.Errorf("%w\nthe end of the server's log:\n%s", err, s.server.logTail())
 	}
 	return errors.Join(s.missed...)
 }
 
-func (s *soak) phases(ctx context.Context, duration time.Duration) error {
+func (s *soak) phases(ctx context.Context) error {
 	// A short run fits the measurements within its time.
-	step, crowded := min(duration/20, 20*time.Second), duration
-	if duration < 2*time.Minute {
-		crowded = duration / 2
+	step, crowded := min(s.duration/20, 20*time.Second), s.duration
+	if s.duration < 2*time.Minute {
+		crowded /= 2
 	}
 	idle, err := s.server.metrics()
-	if err != nil {
-		return err
-	}
-	for _, phase := range []func() error{
-		func() error { return s.throughput(ctx, step) },
-		func() error { return s.lookupsBesideAScan(ctx, step) },
-		func() error { return s.cancellation(ctx) },
-		func() error { return s.unrulyCrowd(ctx, crowded) },
-		func() error { return s.backToIdle(idle) },
-		s.server.terminate,
+	for _, phase := range []struct {
+		name string
+		run  func() error
+	}{
+		{"throughput", func() error { return s.throughput(ctx, step) }},
+		{"latency", func() error { return s.lookupsBesideAScan(ctx, step) }},
+		{"cancellation", func() error { return s.cancellation(ctx) }},
+		{"crowd", func() error { return s.unrulyCrowd(ctx, crowded) }},
+		{"", func() error { return s.backToIdle(idle) }},
+		{"", s.server.terminate},
 	} {
-		if err := phase(); err != nil {
-			return err
+		if err == nil && (s.only == "" || strings.Contains(s.only, phase.name)) {
+			err = phase.run()
 		}
 	}
-	return nil
+	return err
 }
 
 // judge prints a figure with its target. One of time counts only with -timings.
