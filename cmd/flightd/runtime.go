@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
 )
@@ -30,6 +32,17 @@ func tuneRuntime(memoryLimit int64) {
 		debug.SetGCPercent(gcPercent)
 		ballast = make([]byte, min(heapFloor, memoryLimit/headroomShare))
 	}
+}
+
+// spareProcessor gives Go one processor more than the threads of queries, unless
+// the environment decides, and returns those threads. With all of its processors
+// busy Go polls the network only every 10 ms, at each step of a short query.
+func spareProcessor(configured int) (threads int) {
+	threads = cmp.Or(configured, runtime.GOMAXPROCS(0))
+	if os.Getenv("GOMAXPROCS") == "" && threads >= runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(threads + 1)
+	}
+	return threads
 }
 
 // profiled runs work, and writes its CPU profile if there is a path for one.

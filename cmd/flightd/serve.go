@@ -77,6 +77,7 @@ func (d *daemon) run(ctx context.Context, onlyCheck bool) error {
 	if err != nil {
 		return err
 	}
+	serverConfig.Threads = spareProcessor(serverConfig.Threads)
 	stopTracing, err := startTracing(ctx, d.settings.OTLPEndpoint, d.settings.Log)
 	if err != nil {
 		return err

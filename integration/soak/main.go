@@ -14,8 +14,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -47,7 +49,9 @@ func main() {
 	flag.BoolVar(&s.timings, "timings", true, "fail if a target of speed is missed, which needs an idle machine")
 	flag.StringVar(&s.only, "only", "", "run only these `phases`, of throughput,latency,cancellation,crowd")
 	flag.Parse()
-	if err := s.run(context.Background(), flag.Args()); err != nil {
+	// A signal ends the clients, after which the server and its folder are removed.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	if err := s.run(ctx, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
 		os.Exit(1)
 	}

@@ -34,7 +34,7 @@ func startServer(program, folder string, flags []string) (*server, error) {
 		"serve", filepath.Join(folder, "lake"), "--listen=127.0.0.1:0", "--http=127.0.0.1:0",
 		"--memory-limit=" + memoryLimit, "--spill-folder=" + s.spilling,
 	}, flags...)...)
-	s.process.Stderr = log
+	s.process.Stderr, s.process.SysProcAttr = log, endsWithUs
 	out, err := s.process.StdoutPipe()
 	if err == nil {
 		err = s.process.Start()
