@@ -59,13 +59,28 @@ func (*Codec) Type() string { return "codec" }
 // The errors dropped below come only from invalid options, from writing to
 // memory, or from a buffer shorter than the codec's bound.
 
-var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-		zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(1<<20))
-	return encoder
-})
+// smallPage is the size below which entropy coding saves less than its tables cost a reader.
+const smallPage = 4 << 10
 
-func compressZstd(dst, page []byte) []byte { return zstdEncoder().EncodeAll(page, dst[:0]) }
+var (
+	zstdEncoder      = newZstdEncoder(zstd.WithAllLitEntropyCompression(true))
+	smallZstdEncoder = newZstdEncoder(zstd.WithNoEntropyCompression(true))
+)
+
+func newZstdEncoder(entropy zstd.EOption) func() *zstd.Encoder {
+	return sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+			zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20), entropy)
+		return encoder
+	})
+}
+
+func compressZstd(dst, page []byte) []byte {
+	if len(page) < smallPage {
+		return smallZstdEncoder().EncodeAll(page, dst[:0])
+	}
+	return zstdEncoder().EncodeAll(page, dst[:0])
+}
 
 var gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 

@@ -52,8 +52,8 @@ type column struct {
 
 // page is a page that is being filled.
 type page struct {
-	definitions, repetitions []uint8
-	rows, count              int // count is of the values that are not NULL
+	definitions, repetitions levelStream
+	rows, slots, count       int // count is of the values that are not NULL
 	values                   []byte
 	indices                  []uint32
 }
@@ -70,7 +70,9 @@ func (c *column) reset() {
 // those of a dictionary or a constant.
 func (c *column) write(v *vector.Vector, repeats bool, in slots) (err error) {
 	p := &c.open
-	p.definitions, p.repetitions = append(p.definitions, in.definitions...), append(p.repetitions, in.repetitions...)
+	p.definitions.add(in.definitions, c.defined)
+	p.repetitions.add(in.repetitions, c.depth)
+	p.slots += len(in.definitions)
 	if p.count += len(in.positions); in.repetitions == nil {
 		p.rows += len(in.definitions)
 	} else {
@@ -91,10 +93,15 @@ func (c *column) write(v *vector.Vector, repeats bool, in slots) (err error) {
 	if c.coded += len(in.positions); c.coding && !c.dictionaryPays() {
 		c.giveUpDictionary()
 	}
-	if c.openBytes() >= c.options.PageBytes || len(p.definitions) >= maxPageSlots {
+	if c.openBytes() >= c.options.PageBytes || p.slots >= maxPageSlots {
 		c.endPage()
 	}
 	return nil
+}
+
+// isSparse reports whether the open page holds too little to be worth what any page costs a reader.
+func (c *column) isSparse() bool {
+	return c.open.count < c.options.PageRows/4 && c.openBytes() < c.options.PageBytes/8
 }
 
 func heldValues(v *vector.Vector) int {
@@ -166,13 +173,13 @@ func (c *column) giveUpDictionary() {
 }
 
 func (c *column) openBytes() int {
-	return len(c.open.values) + len(c.open.indices)*c.dictionary.codeWidth()/8
+	return len(c.open.definitions.encoded) + len(c.open.repetitions.encoded) + len(c.open.values) + len(c.open.indices)*c.dictionary.codeWidth()/8
 }
 
 func (c *column) size() int { return len(c.pages) + len(c.dictionary.plain) + c.openBytes() }
 
 func (c *column) footprint() int {
 	p := &c.open
-	return cap(p.definitions) + cap(p.repetitions) + cap(p.values) + 4*(cap(p.indices)+cap(c.translation)) +
+	return p.definitions.footprint() + p.repetitions.footprint() + cap(p.values) + 4*(cap(p.indices)+cap(c.translation)) +
 		c.dictionary.footprint() + cap(c.dictionaryPage) + cap(c.pages)
 }

@@ -11,9 +11,16 @@ import (
 type code interface{ uint8 | uint32 }
 
 // appendHybrid encodes values of the given bit width as runs of one value and
-// bit-packed groups of eight. Only a long run interrupts the packing, because
-// each change between the two costs a reader more than many packed values.
+// bit-packed groups of eight.
 func appendHybrid[T code](out []byte, values []T, width int) []byte {
+	out, rest := appendRuns(out, values, width)
+	return appendGroups(out, rest, width)
+}
+
+// appendRuns encodes values up to the end of their last run. Only a long run
+// interrupts the packing, because each change between the two costs a reader
+// more than many packed values.
+func appendRuns[T code](out []byte, values []T, width int) (_ []byte, rest []T) {
 	shortestRun := max(16, 128/width)
 	packFrom := 0
 	for i := 0; i < len(values); {
@@ -33,7 +40,7 @@ func appendHybrid[T code](out []byte, values []T, width int) []byte {
 		i += run
 		packFrom = i
 	}
-	return appendGroups(out, values[packFrom:], width)
+	return out, values[packFrom:]
 }
 
 // runLength counts the values that equal the first, a word at a time.
@@ -84,13 +91,31 @@ func appendPacked[T code](out []byte, values []T, width int) []byte {
 	return out[:end]
 }
 
-// appendLevels encodes a V1 page's levels, which start with their size.
-func appendLevels(out, levels []uint8, highest uint8) []byte {
+// levelStream is the levels of an open page. They are encoded as they come,
+// since a sparse column's would take far more memory than its values.
+type levelStream struct{ encoded, pending []byte }
+
+const maxPendingLevels = 1 << 13
+
+func (s *levelStream) add(levels []uint8, highest uint8) {
+	if s.pending = append(s.pending, levels...); len(s.pending) >= maxPendingLevels {
+		var rest []uint8
+		s.encoded, rest = appendRuns(s.encoded, s.pending, bits.Len8(highest))
+		whole := len(rest) &^ 7 // only the last group of a page may be padded
+		s.encoded = appendGroups(s.encoded, rest[:whole], bits.Len8(highest))
+		s.pending = append(s.pending[:0], rest[whole:]...)
+	}
+}
+
+// drain appends the levels as a V1 page has them, after their size.
+func (s *levelStream) drain(out []byte, highest uint8) []byte {
 	if highest == 0 {
 		return out
 	}
-	start := len(out)
-	out = appendHybrid(append(out, 0, 0, 0, 0), levels, bits.Len8(highest))
-	binary.LittleEndian.PutUint32(out[start:], uint32(len(out)-start-lengthWidth))
+	s.encoded = appendHybrid(s.encoded, s.pending, bits.Len8(highest))
+	out = append(binary.LittleEndian.AppendUint32(out, uint32(len(s.encoded))), s.encoded...)
+	s.encoded, s.pending = s.encoded[:0], s.pending[:0]
 	return out
 }
+
+func (s *levelStream) footprint() int { return cap(s.encoded) + cap(s.pending) }

@@ -20,10 +20,10 @@ const (
 // endPage encodes and compresses the open page, unless it is empty.
 func (c *column) endPage() {
 	p := &c.open
-	if len(p.definitions) == 0 {
+	if p.slots == 0 {
 		return
 	}
-	c.body = appendLevels(appendLevels(c.body[:0], p.repetitions, c.depth), p.definitions, c.defined)
+	c.body = p.definitions.drain(p.repetitions.drain(c.body[:0], c.depth), c.defined)
 	encoding, values := encodingPlain, p.values
 	switch {
 	case c.coding:
@@ -36,7 +36,7 @@ func (c *column) endPage() {
 		encoding = c.appendValues(p.values)
 	}
 	c.chunk.pagesIn[encoding]++
-	record := pageRecord{offset: len(c.pages), rows: p.rows, slots: len(p.definitions), extent: c.measure(values)}
+	record := pageRecord{offset: len(c.pages), rows: p.rows, slots: p.slots, extent: c.measure(values)}
 	record.nulls = int64(record.slots - p.count)
 	c.pages = c.appendPage(c.pages, dataPage, c.body, func(t *thrift) {
 		t.structure(5, func() {
@@ -49,7 +49,7 @@ func (c *column) endPage() {
 	record.size = len(c.pages) - record.offset
 	c.chunk.pages = append(c.chunk.pages, record)
 	c.chunk.extent.add(record.extent)
-	*p = page{definitions: p.definitions[:0], repetitions: p.repetitions[:0], values: p.values[:0], indices: p.indices[:0]}
+	p.rows, p.slots, p.count, p.values, p.indices = 0, 0, 0, p.values[:0], p.indices[:0]
 }
 
 // appendValues adds PLAIN values to the page's body, and returns the encoding that it chose.

@@ -63,12 +63,18 @@ func (g *RowGroup) writeRows(batch *vector.Batch, first, end int) error {
 		}
 		first, g.rows = first+n, g.rows+n
 		if g.rows%g.options.PageRows == 0 {
-			for _, column := range g.columns {
-				column.endPage()
-			}
+			g.endPages()
 		}
 	}
 	return g.charge()
+}
+
+func (g *RowGroup) endPages() {
+	for _, column := range g.columns {
+		if !column.isSparse() {
+			column.endPage()
+		}
+	}
 }
 
 // Rows returns how many rows the group holds.

@@ -28,8 +28,8 @@ type Options struct {
 	// A row group ends at RowGroupRows, or soon after it holds RowGroupBytes.
 	// It stays in memory until then, compressed but for its open pages.
 	RowGroupRows, RowGroupBytes int
-	// The pages of all columns end at each multiple of PageRows, and a page
-	// ends soon after it holds PageBytes.
+	// A page ends at each multiple of PageRows unless it is mostly NULL, and
+	// soon after it holds PageBytes.
 	PageRows, PageBytes int
 	// IDs, unless nil, has an entry for each field.
 	IDs []FieldID

@@ -183,6 +183,16 @@ func TestCloseIntegersAreWrittenAsDifferences(t *testing.T) {
 	}
 }
 
+func TestLevelsOfLongPages(t *testing.T) {
+	m, typ := newMaker(3), vector.ListOf(vector.Bool)
+	column := numbered(5*maxPendingLevels, func(i int) vector.Value {
+		m.nulls = float64(i/777%3) / 2
+		return m.value(typ)
+	})
+	data, _, _ := encode(Options{}, column)
+	assertHolds(t, data, valuesOf(column))
+}
+
 func TestLongListsStayWholeInTheirPages(t *testing.T) {
 	typ := vector.ListOf(vector.ListOf(vector.Int32))
 	inner := vector.Value{Type: typ.Element(), Items: valuesOf(numbered(3000, func(i int) vector.Value { return vector.IntValue(vector.Int32, int64(i)) }))}
@@ -197,12 +207,12 @@ func TestLongListsStayWholeInTheirPages(t *testing.T) {
 }
 
 func TestPageIndexDescribesEachPage(t *testing.T) {
-	data, _, _ := encode(Options{PageRows: 10}, numbered(30, func(i int) vector.Value {
-		return vector.Value{Type: vector.Text, Bytes: fmt.Sprint(99 - i), Null: i >= 9 && i < 20}
+	data, _, _ := encode(Options{PageRows: 10}, numbered(40, func(i int) vector.Value {
+		return vector.Value{Type: vector.Text, Bytes: fmt.Sprint(99 - i), Null: i >= 9 && i < 20 || i >= 30}
 	}))
 	index := must(must(open(data).GetPageIndexReader().RowGroup(0)).GetColumnIndex(0))
 	got := fmt.Sprintf("%v %s %s %v", index.GetNullPages(), index.GetMinValues(), index.GetMaxValues(), index.GetNullCounts())
-	if want := "[false true false] [91  70] [99  79] [1 10 0]"; got != want {
+	if want := "[false false true] [91 70 ] [99 79 ] [1 10 10]"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
 	}
 }
