@@ -50,7 +50,8 @@ func (d *dictionary) truncate(n int) {
 // codeWidth returns the bits that a code takes. Some readers fail on zero.
 func (d *dictionary) codeWidth() int { return bits.Len(uint(max(d.len()-1, 1))) }
 
-// encode sets the code of each PLAIN value, and adds those that are new.
+// encode sets the code of each PLAIN value, and adds those that are new. A run of
+// one value, as sorting and unnesting make them, is looked up once.
 func (d *dictionary) encode(codes []uint32, plain []byte, width int) {
 	switch width {
 	case 4:
@@ -68,8 +69,12 @@ func mix(a, b uint64) uint32 {
 }
 
 func encodeWords[T uint32 | uint64](d *dictionary, codes []uint32, plain []byte) {
-	entries, width := vector.Reinterpret[T](d.plain), sizeOf[T]()
-	for i, word := range vector.Reinterpret[T](plain) {
+	entries, words, width := vector.Reinterpret[T](d.plain), vector.Reinterpret[T](plain), sizeOf[T]()
+	for i, word := range words {
+		if i > 0 && word == words[i-1] {
+			codes[i] = codes[i-1]
+			continue
+		}
 		hash, mask := mix(uint64(word), 0), uint32(len(d.table)-1)
 		for at := hash & mask; ; at = (at + 1) & mask {
 			found := d.table[at]
@@ -87,13 +92,16 @@ func encodeWords[T uint32 | uint64](d *dictionary, codes []uint32, plain []byte)
 }
 
 func (d *dictionary) encodeStrings(codes []uint32, plain []byte, width int) {
+	var value []byte
 	for i := range codes {
-		size := width
+		size, previous := width, value
 		if width == 0 {
 			size = lengthWidth + int(binary.LittleEndian.Uint32(plain))
 		}
-		value := plain[:size]
-		plain = plain[size:]
+		if value, plain = plain[:size], plain[size:]; bytes.Equal(value, previous) {
+			codes[i] = codes[i-1]
+			continue
+		}
 		hash, mask := hashString(value), uint32(len(d.table)-1)
 		for at := hash & mask; ; at = (at + 1) & mask {
 			found := d.table[at]
