@@ -86,7 +86,7 @@ def test_every_value_type(server, oracle):
         want = oracle.sql(f"select id, {IN_ORDER.format(column)}, {keys} from types").to_arrow_table()
         assert_same(server.query(f"select id, {column}, {keys} from paimon.types"), want)
         assert_same(server.query(f"select id, {keys} from paimon.types"), want.remove_column(1))
-    sql = "select point['job'].x, point['pod'].ys[2], words['zone'][1], inner_map['le']['k'], point['job'] is null from {}"
+    sql = "select point['job'].x, point['pod'].ys[2], words[''][1], inner_map['le']['k'], point[''] is null from {}"
     assert_same(server.query(sql.format("paimon.types")), oracle.sql(sql.format("types")).to_arrow_table())
 
 

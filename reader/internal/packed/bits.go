@@ -22,8 +22,11 @@ func Wide(data []byte, i int, width uint) uint64 {
 	return (low | uint64(window[8])<<(64-bit&7)) & (1<<width - 1)
 }
 
-// load returns at least 57 bits, from the given bit on.
-func load(data []byte, bit uint) uint64 {
+// Narrow is how many bits Load returns at least.
+const Narrow = 57
+
+// Load returns the bits from the given one on.
+func Load(data []byte, bit uint) uint64 {
 	return binary.LittleEndian.Uint64(data[bit>>3:bit>>3+8]) >> (bit & 7)
 }
 

@@ -74,7 +74,7 @@ func (c *Codes) parseRun(r *run, data []byte, at, wanted int) (count, size int) 
 	needed := (width + 7) / 8
 	switch {
 	case header&1 == 0:
-		r.value, size = uint32(load(c.data, uint(8*at))&(1<<(8*needed)-1)), size+needed
+		r.value, size = uint32(Load(c.data, uint(8*at))&(1<<(8*needed)-1)), size+needed
 	case width == 0:
 		count *= 8
 	default:
@@ -90,8 +90,9 @@ func (c *Codes) parseRun(r *run, data []byte, at, wanted int) (count, size int) 
 
 // seek returns the run that holds a position, and the position after the run.
 func (c *Codes) seek(position int32) (run, int32) {
+	const nearby = 8
 	i := c.recent
-	if position >= c.runs[i+1].first {
+	for position >= c.runs[i+1].first && i < c.recent+nearby {
 		i++
 	}
 	if position < c.runs[i].first || position >= c.runs[i+1].first {

@@ -10,7 +10,7 @@ import (
 func unpackEach(dst []uint32, data []byte, width, first uint) (greatest uint32) {
 	mask, bit := uint64(1)<<width-1, first*width
 	for i := range dst {
-		dst[i] = uint32(load(data, bit) & mask)
+		dst[i] = uint32(Load(data, bit) & mask)
 		greatest, bit = max(greatest, dst[i]), bit+width
 	}
 	return greatest
@@ -41,7 +41,7 @@ func matchWords(found []uint64, data []byte, width, groups uint, codes []uint32)
 	low, inverse := high-ones, 1<<16/width+1
 	clear(found)
 	for i := uint(0); i < 8*groups; i += lanes {
-		word := load(data, i*width)
+		word := Load(data, i*width)
 		var equal uint64
 		for _, code := range codes {
 			if uint64(code)>>width == 0 {

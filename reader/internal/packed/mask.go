@@ -85,6 +85,10 @@ func markBelow(words []uint64, data []byte, width, n uint, limit uint64) bool {
 			// The rows of a map are mostly told apart by runs this short.
 			orBits(words, slot, ^binary.LittleEndian.Uint64(padded[at:])&(1<<(8*count&63)-1))
 			slot, at = slot+8*count, at+count
+		case width == 2 && count <= 4 && at+2*count <= end:
+			// And so are the values of a sparse slot from its NULLs.
+			orBits(words, slot, pairsBelow(binary.LittleEndian.Uint64(padded[at:]), limit)&(1<<(8*count&63)-1))
+			slot, at = slot+8*count, at+2*count
 		default:
 			used := min(8*count, n-slot)
 			if at+(used*width+7)/8 > end {
@@ -100,7 +104,7 @@ func markBelow(words []uint64, data []byte, width, n uint, limit uint64) bool {
 func markPacked(words []uint64, slot uint, data []byte, width, n uint, limit uint64) {
 	step := 56 / width
 	for i := uint(0); i < n; i += step {
-		levels, count := load(data, i*width), min(step, n-i)
+		levels, count := Load(data, i*width), min(step, n-i)
 		var below uint64
 		switch width {
 		case 1:

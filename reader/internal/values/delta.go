@@ -62,17 +62,35 @@ func decodeDeltas[T int32 | int64](out []T, data []byte) ([]byte, error) {
 			if r.failed || width > 64 {
 				return nil, errDeltas
 			}
-			for i := range out[:n] {
-				value += least + T(packed.Wide(bits, i, uint(width)))
-				out[i] = value
-			}
-			out = out[n:]
+			value, out = addDeltas(out[:n], bits, uint(width), value, least), out[n:]
 		}
 	}
 	if r.failed {
 		return nil, errDeltas
 	}
 	return r.data, nil
+}
+
+// addDeltas decodes a miniblock that follows a value, and returns its last.
+func addDeltas[T int32 | int64](out []T, bits []byte, width uint, value, least T) T {
+	switch {
+	case width == 0:
+		for i := range out {
+			value += least
+			out[i] = value
+		}
+	case width <= packed.Narrow:
+		for i, bit := 0, uint(0); i < len(out); i, bit = i+1, bit+width {
+			value += least + T(packed.Load(bits, bit)&(1<<(width&63)-1))
+			out[i] = value
+		}
+	default:
+		for i := range out {
+			value += least + T(packed.Wide(bits, i, width))
+			out[i] = value
+		}
+	}
+	return value
 }
 
 func fromDeltas[T int32 | int64](a *Array, account *memory.Account) error {
