@@ -154,15 +154,15 @@ func pruneFolders(root *os.Root, name string) {
 
 // Put writes a hidden file, and renames it.
 func (d *Disk) Put(ctx context.Context, path string, data []byte) error {
-	return d.put(ctx, path, data, (*os.Root).Rename)
+	return d.put(ctx, path, data, false)
 }
 
 // PutIfAbsent writes a hidden file and links to it, which fails if the name is taken.
 func (d *Disk) PutIfAbsent(ctx context.Context, path string, data []byte) error {
-	return d.put(ctx, path, data, (*os.Root).Link)
+	return d.put(ctx, path, data, true)
 }
 
-func (d *Disk) put(ctx context.Context, name string, data []byte, publish func(root *os.Root, from, to string) error) error {
+func (d *Disk) put(ctx context.Context, name string, data []byte, ifAbsent bool) error {
 	if err := cmp.Or(ctx.Err(), intercept(OpPut, d, name)); err != nil {
 		return err
 	}
@@ -177,12 +177,16 @@ func (d *Disk) put(ctx context.Context, name string, data []byte, publish func(r
 	if err := draft.syncFile(); err != nil {
 		return err
 	}
+	publish := draft.root.Rename
+	if ifAbsent {
+		publish = draft.root.Link
+	}
 	// NFS can report a failure for a link that it has made.
-	if err := publish(draft.root, draft.path, name); err != nil && !draft.isAt(name) {
+	if err := publish(draft.path, name); err != nil && !draft.isAt(name) {
 		return describe(d.URI(name), err)
 	}
 	_ = draft.root.Remove(draft.path) // at once, since it changes the version of a linked file
-	return unconfirmed(cmp.Or(draft.syncFolders(), intercept(OpAcknowledge, d, name)))
+	return unconfirmed(ifAbsent, cmp.Or(draft.syncFolders(), intercept(OpAcknowledge, d, name)))
 }
 
 func (u *diskUpload) isAt(name string) bool {

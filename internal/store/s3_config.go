@@ -57,7 +57,7 @@ func NewBucket(name string, config S3Config) (*Bucket, error) {
 		b.credentials = credentials.NewStatic("", "", "", credentials.SignatureAnonymous)
 	}
 	b.client, err = minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: b.credentials, Secure: secure, Region: region, BucketLookup: config.lookup(), Transport: transport,
+		Creds: b.credentials, Secure: secure, Region: region, BucketLookup: config.lookup(), Transport: listingCheck{transport},
 		MaxRetries: 1, // ours also cover a body that is cut short
 	})
 	if err != nil {

@@ -128,6 +128,8 @@ func (b *Bucket) explain(path string, err error) error {
 		return fault.Invalidf("%s: the bucket %q does not exist", b.URI(path), b.name)
 	case reply.StatusCode == http.StatusNotFound:
 		return errMissing(b.URI(path))
+	case reply.Code == "InvalidObjectState":
+		return fault.Invalidf("%s is archived, and must be restored before it can be read", b.URI(path))
 	case reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized:
 		return fault.Errorf(fault.Denied, "%s: S3 refused the credentials: %s: %w", b.URI(path), reply.Code, err)
 	}

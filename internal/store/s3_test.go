@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -107,5 +109,34 @@ func TestRequestsAreSignedUnlessAnonymous(t *testing.T) {
 		if got := <-signed; !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestListingsGoOnPastEmptyAndFalsePages(t *testing.T) {
+	page := func(contents, next string) string {
+		return fmt.Sprintf("<ListBucketResult>%s<IsTruncated>%t</IsTruncated><NextContinuationToken>%s</NextContinuationToken></ListBucketResult>",
+			contents, next != "", next)
+	}
+	key := func(name string) string { return "<Contents><Key>" + name + "</Key></Contents>" }
+	replies := []string{page("", "1"), page(key("a"), "2"), "<html>Please wait</html>", "<Error><Code>SlowDown</Code></Error>", "", page(key("b"), "3"), page("", "")}
+	var served atomic.Int64
+	object := serveBucket(t, keys, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, replies[served.Add(1)-1]) })
+	entries, err := object.Store.List(t.Context(), "", "")
+	if check(t, err); len(entries) != 2 || entries[1].Path != "b" {
+		t.Errorf("got %v", entries)
+	}
+}
+
+func TestAnUntrustedCertificateIsNotRetried(t *testing.T) {
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, 0)
+	server.StartTLS()
+	defer server.Close()
+	config := keys
+	config.Endpoint, config.Region = server.URL, "test"
+	bucket, err := NewBucket("bucket", config)
+	check(t, err)
+	if _, err := bucket.Fetch(t.Context(), "key"); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -70,7 +70,7 @@ func (b *Bucket) put(ctx context.Context, path string, data []byte, ifAbsent boo
 	})
 	switch {
 	case err == nil:
-		return unconfirmed(intercept(OpAcknowledge, b, path))
+		return unconfirmed(ifAbsent, intercept(OpAcknowledge, b, path))
 	case !mayHaveLanded:
 		return err
 	}
@@ -82,7 +82,7 @@ func (b *Bucket) put(ctx context.Context, path string, data []byte, ifAbsent boo
 	case fetchErr == nil && ifAbsent:
 		return errExists(b.URI(path))
 	}
-	return unconfirmed(err)
+	return unconfirmed(ifAbsent, err)
 }
 
 // checkConditions puts a file twice, beside the given one. A service that

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
 	"flightd/internal/fault"
 	"flightd/internal/memory"
@@ -35,7 +36,7 @@ type Upload interface {
 	Abort()
 }
 
-// ErrUnconfirmed is in the error of a put that may have happened all the same.
+// ErrUnconfirmed is in the error of a PutIfAbsent that may have happened all the same.
 var ErrUnconfirmed = errors.New("the write may or may not have taken effect")
 
 // Put is Writer.Put.
@@ -58,10 +59,26 @@ func unlessMissing(err error) error {
 	return err
 }
 
-// unconfirmed keeps the cause's kind but not the cause, which could pass for a certain outcome.
-func unconfirmed(cause error) error {
-	if cause == nil {
-		return nil
+// unconfirmed marks the error of a conditional put, which cannot simply be tried again.
+// It keeps the cause's kind but not the cause, which could pass for a certain outcome.
+func unconfirmed(ifAbsent bool, cause error) error {
+	if cause == nil || !ifAbsent {
+		return cause
 	}
 	return fault.Errorf(fault.KindOf(cause), "%w: %s", ErrUnconfirmed, cause.Error())
+}
+
+// Prune removes a folder in which nothing is left but folders. Some S3 services
+// keep those, and some tools write a marker for each. It gives up at the first file.
+func (l Location) Prune(ctx context.Context) (isGone bool) {
+	entries, err := l.List(ctx)
+	if err != nil || slices.ContainsFunc(entries, func(e Entry) bool { return !e.IsFolder || e.IsLinked }) {
+		return false
+	}
+	for _, entry := range entries {
+		if !entry.Location().Prune(ctx) {
+			return false
+		}
+	}
+	return l.Path != "" && l.Store.Delete(ctx, l.Path+"/") == nil
 }

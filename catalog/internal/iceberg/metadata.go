@@ -146,16 +146,17 @@ func (f *metadataFiles) current(ctx context.Context) (*metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := parseMetadata(data, strings.Contains(entry.Name(), ".gz"))
+	m, err := parseMetadata(data)
 	if err == nil {
 		f.file, f.parsed = entry.Object, m
 	}
 	return m, table.Damaged(at, err)
 }
 
-func parseMetadata(data []byte, isCompressed bool) (_ *metadata, err error) {
+// parseMetadata goes by the bytes, since a compressed file need not say so in its name.
+func parseMetadata(data []byte) (_ *metadata, err error) {
 	var text io.Reader = bytes.NewReader(data)
-	if isCompressed {
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
 		if text, err = gzip.NewReader(text); err != nil {
 			return nil, err
 		}

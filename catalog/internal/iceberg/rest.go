@@ -3,7 +3,6 @@ package iceberg
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +18,8 @@ const (
 	levelSeparator = "\x1f"
 	// maxNamespaceDepth bounds the search of a catalog.
 	maxNamespaceDepth = 8
+	// maxPages bounds one listing of a catalog whose tokens never end.
+	maxPages = 100_000
 	// listingPatience is how long a query waits for a catalog's new list of tables.
 	listingPatience = time.Second
 )
@@ -141,7 +142,7 @@ func (c *Catalog) search(ctx context.Context, parent []string) ([]Identifier, er
 		query.Set("parent", strings.Join(parent, levelSeparator))
 	}
 	children, err := c.listAll(ctx, query, "namespaces")
-	if parent != nil && isRefusal(err) {
+	if parent != nil && refusalIn(err).isFinal() {
 		return nil, nil // not every catalog nests namespaces
 	} else if err != nil {
 		return nil, err
@@ -153,8 +154,8 @@ func (c *Catalog) search(ctx context.Context, parent []string) ([]Identifier, er
 		}
 		namespace := strings.Join(child, levelSeparator)
 		inside, err := c.listAll(ctx, url.Values{}, "namespaces", namespace, "tables")
-		if isRefusal(err) {
-			continue // dropped meanwhile, or not ours to see
+		if refusalIn(err).isFinal() {
+			inside, err = listPage{}, nil // dropped meanwhile, or not ours to see, though those below it may be
 		}
 		deeper, deeperErr := c.search(ctx, child)
 		if err := cmp.Or(err, deeperErr); err != nil {
@@ -178,28 +179,27 @@ func (c *Catalog) listAll(ctx context.Context, query url.Values, path ...string)
 		all.Namespaces, all.Identifiers = append(all.Namespaces, page.Namespaces...), append(all.Identifiers, page.Identifiers...)
 		if page.Next == "" {
 			return all, nil
-		} else if seen[page.Next] {
-			return all, fault.Invalidf("the catalog %s repeats a page of its listing", c.client.config.URI)
+		} else if seen[page.Next] || len(seen) == maxPages {
+			return all, fault.Invalidf("the catalog %s repeats a page of its listing, or never ends it", c.client.config.URI)
 		}
 		seen[page.Next] = true
 		query.Set("pageToken", page.Next)
 	}
 }
 
-func isRefusal(err error) bool {
-	status := statusOf(err)
-	return status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
-		status != http.StatusUnauthorized && status != http.StatusTooManyRequests
-}
-
 // Loader returns the loader of one of the catalog's tables.
 func (c *Catalog) Loader(id Identifier) *Loader {
 	return &Loader{env: c.env, metadata: func(ctx context.Context) (*metadata, error) {
 		var reply struct {
-			Metadata metadata `json:"metadata"`
+			Metadata metadata        `json:"metadata"`
+			Config   catalogSettings `json:"config"`
 		}
 		if err := c.client.get(ctx, &reply, nil, "namespaces", id.namespace, "tables", id.Name); err != nil {
 			return nil, err
+		}
+		// Such a catalog may filter rows or mask columns as it plans.
+		if told, err := c.client.settings(ctx); err != nil || cmp.Or(reply.Config.Planning, told.Planning) == "server" {
+			return nil, cmp.Or(err, fault.Unsupportedf("Iceberg tables whose scans the catalog must plan"))
 		}
 		return &reply.Metadata, reply.Metadata.complete()
 	}}

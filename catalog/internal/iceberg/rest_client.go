@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +23,10 @@ const (
 	restTimeout  = 20 * time.Second
 	restAttempts = 3
 	restBackoff  = 100 * time.Millisecond
+	// longestRetryAfter is as much of a catalog's Retry-After as a query waits.
+	longestRetryAfter = 5 * time.Second
+	// statusTokenExpired is the protocol's own alternative to 401.
+	statusTokenExpired = 419
 )
 
 // restClient sends a catalog's requests, with a token that it renews when refused.
@@ -29,8 +35,15 @@ type restClient struct {
 	http   *http.Client
 
 	mu    sync.Mutex
-	base  string // of all paths, once the catalog has told its prefix
+	told  *catalogSettings // nil until the catalog has been asked
 	token string
+}
+
+// catalogSettings are those of a catalog's properties that concern a reader.
+type catalogSettings struct {
+	Prefix    string `json:"prefix"`
+	Separator string `json:"namespace-separator"`
+	Planning  string `json:"scan-planning-mode"`
 }
 
 func newRESTClient(config RESTConfig) (*restClient, error) {
@@ -46,37 +59,47 @@ func newRESTClient(config RESTConfig) (*restClient, error) {
 	return &restClient{config: config, http: client, token: config.Token}, nil
 }
 
-// get decodes the answer for a path below the catalog's prefix.
+// get decodes the answer for a path below the catalog's prefix. Namespaces, in
+// the path and as the parent, have levelSeparator between their parts.
 func (c *restClient) get(ctx context.Context, into any, query url.Values, path ...string) error {
-	uri, err := c.baseURI(ctx)
+	settings, err := c.settings(ctx)
 	if err != nil {
 		return err
 	}
+	uri := strings.TrimRight(c.config.URI+"/v1/"+settings.Prefix, "/")
 	for _, part := range path {
-		uri += "/" + url.PathEscape(part)
+		// Java's servers take a plus for a space.
+		uri += "/" + strings.ReplaceAll(url.PathEscape(strings.ReplaceAll(part, levelSeparator, settings.Separator)), "+", "%2B")
+	}
+	if query = maps.Clone(query); query.Has("parent") {
+		query.Set("parent", strings.ReplaceAll(query.Get("parent"), levelSeparator, settings.Separator))
 	}
 	return c.getURI(ctx, into, uri, query)
 }
 
-func (c *restClient) baseURI(ctx context.Context) (string, error) {
+func (c *restClient) settings(ctx context.Context) (*catalogSettings, error) {
 	c.mu.Lock()
-	base := c.base
+	told := c.told
 	c.mu.Unlock()
-	if base != "" {
-		return base, nil
+	if told != nil {
+		return told, nil
 	}
 	query := url.Values{}
 	if c.config.Warehouse != "" {
 		query.Set("warehouse", c.config.Warehouse)
 	}
-	var settings struct{ Defaults, Overrides struct{ Prefix string } }
-	if err := c.getURI(ctx, &settings, c.config.URI+"/v1/config", query); err != nil {
-		return "", err
+	var reply struct{ Defaults, Overrides catalogSettings }
+	if err := c.getURI(ctx, &reply, c.config.URI+"/v1/config", query); err != nil {
+		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.base = strings.TrimRight(c.config.URI+"/v1/"+cmp.Or(settings.Overrides.Prefix, settings.Defaults.Prefix), "/")
-	return c.base, nil
+	c.told = &catalogSettings{
+		Prefix:    cmp.Or(reply.Overrides.Prefix, reply.Defaults.Prefix),
+		Separator: cmp.Or(store.Unescape(cmp.Or(reply.Overrides.Separator, reply.Defaults.Separator)), levelSeparator),
+		Planning:  cmp.Or(reply.Overrides.Planning, reply.Defaults.Planning),
+	}
+	return c.told, nil
 }
 
 func (c *restClient) getURI(ctx context.Context, into any, uri string, query url.Values) error {
@@ -89,13 +112,13 @@ func (c *restClient) getURI(ctx context.Context, into any, uri string, query url
 			err = c.send(ctx, into, http.MethodGet, uri, token, nil)
 		}
 		switch {
-		case statusOf(err) == http.StatusUnauthorized && c.config.Credential != "" && token != "" && refused == "":
+		case refusalIn(err).wantsNewToken() && c.config.Credential != "" && token != "" && refused == "":
 			refused = token
 		case fault.KindOf(err) != fault.Stale || attempt >= restAttempts:
 			return err
 		default:
 			select {
-			case <-time.After(restBackoff << attempt):
+			case <-time.After(max(restBackoff<<attempt, refusalIn(err).retryAfter)):
 			case <-ctx.Done():
 				return ctx.Err()
 			}
@@ -119,7 +142,10 @@ func (c *restClient) tokenOtherThan(ctx context.Context, refused string) (string
 		Token string `json:"access_token"`
 	}
 	if err := c.send(ctx, &granted, http.MethodPost, cmp.Or(c.config.TokenURI, c.config.URI+"/v1/oauth/tokens"), "", form); err != nil {
-		return "", err
+		// Its status says nothing of what was to be listed, so it is not kept.
+		return "", fault.Errorf(fault.KindOf(err), "getting a token: %s", err.Error())
+	} else if granted.Token == "" {
+		return "", fault.Errorf(fault.Denied, "the catalog %s granted no access_token", c.config.URI)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -144,41 +170,69 @@ func (c *restClient) send(ctx context.Context, into any, method, uri, token stri
 		return cmp.Or(ctx.Err(), fault.Errorf(fault.Stale, "the catalog cannot be reached: %w", err))
 	}
 	defer response.Body.Close()
-	body := json.NewDecoder(io.LimitReader(response.Body, store.MaxFetchBytes))
-	if response.StatusCode != http.StatusOK {
-		var reply struct{ Error struct{ Message string } }
-		_ = body.Decode(&reply) // the status alone will do
-		return refusal{uri, response.StatusCode, reply.Error.Message}.classified()
+	body, err := io.ReadAll(io.LimitReader(response.Body, store.MaxFetchBytes))
+	switch {
+	case response.StatusCode != http.StatusOK:
+		return newRefusal(uri, response, body).classified()
+	case err != nil:
+		return cmp.Or(ctx.Err(), fault.Errorf(fault.Stale, "%s: the catalog's answer was cut short: %w", uri, err))
 	}
-	if err := body.Decode(into); err != nil {
-		return cmp.Or(ctx.Err(), fault.Corruptf("%s: the catalog's answer is damaged: %w", uri, err))
+	if err := json.Unmarshal(body, into); err != nil {
+		return fault.Corruptf("%s: the catalog's answer is damaged: %w", uri, err)
 	}
 	return nil
 }
 
 // refusal is an answer other than 200.
 type refusal struct {
-	uri     string
-	status  int
-	message string
+	uri        string
+	status     int
+	message    string
+	retryAfter time.Duration
+}
+
+func newRefusal(uri string, response *http.Response, body []byte) refusal {
+	var reply struct {
+		Error       struct{ Message string }
+		Description string `json:"error_description"` // OAuth's
+	}
+	_ = json.Unmarshal(body, &reply)                               // the status alone will do
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // and so will our own pauses
+	wait := time.Duration(min(seconds, int(longestRetryAfter.Seconds()))) * time.Second
+	return refusal{uri, response.StatusCode, cmp.Or(reply.Error.Message, reply.Description), wait}
 }
 
 func (r refusal) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s: the catalog answered %d %s: %s", r.uri, r.status, http.StatusText(r.status), r.message), ": ")
 }
 
+func (r refusal) wantsNewToken() bool {
+	return r.status == http.StatusUnauthorized || r.status == statusTokenExpired
+}
+
+func (r refusal) isTransient() bool {
+	return r.status == http.StatusRequestTimeout || r.status == http.StatusTooManyRequests ||
+		r.status >= http.StatusInternalServerError && r.status != http.StatusNotImplemented
+}
+
+// isFinal is true if the catalog lacks what was asked for, or will not show it.
+func (r refusal) isFinal() bool {
+	return r.status >= http.StatusBadRequest && !r.wantsNewToken() && !r.isTransient()
+}
+
 func (r refusal) classified() error {
 	kind := fault.Invalid
 	switch {
-	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
+	case r.wantsNewToken() || r.status == http.StatusForbidden:
 		kind = fault.Denied
-	case r.status == http.StatusTooManyRequests || r.status >= http.StatusInternalServerError:
+	case r.isTransient():
 		kind = fault.Stale
 	}
 	return fault.Errorf(kind, "%w", r)
 }
 
-func statusOf(err error) int {
+// refusalIn is zero for an error of another cause.
+func refusalIn(err error) refusal {
 	r, _ := errors.AsType[refusal](err)
-	return r.status
+	return r
 }
