@@ -1,13 +1,13 @@
 """Apache's Flight SQL JDBC driver. jdbc/Probe.java makes the calls; what they should give is here."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
 
-from harness import ROOT, Server, leave_out, open_oracle
+from harness import ROOT, Server, open_oracle
 from logins import BOT_TOKEN, Authority, write_config
+from maven import maven_jar
 
 DRIVERS = ("18.3.0", "17.0.0")
 
@@ -42,27 +42,13 @@ TYPES = {
 }
 
 
-def maven(*arguments):
-    if not (shutil.which("java") and shutil.which("mvn")):
-        leave_out("Java and Maven")
-    done = subprocess.run(["mvn", "--quiet", "--batch-mode", *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def driver_jar(version):
-    jar = ROOT / ".tools" / "jdbc" / f"flight-sql-jdbc-driver-{version}.jar"
-    if not jar.exists() or not shutil.which("java"):
-        artifact = f"-Dartifact=org.apache.arrow:flight-sql-jdbc-driver:{version}"
-        maven(
-            "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy", artifact, f"-DoutputDirectory={jar.parent}"
-        )
-    return jar
-
-
 @pytest.fixture(scope="module", params=DRIVERS)
 def seen(request, tmp_path_factory):
-    jar, lake, home = driver_jar(request.param), tmp_path_factory.mktemp("lake"), tmp_path_factory.mktemp("home")
+    jar, lake, home = (
+        maven_jar(f"org.apache.arrow:flight-sql-jdbc-driver:{request.param}"),
+        tmp_path_factory.mktemp("lake"),
+        tmp_path_factory.mktemp("home"),
+    )
     values = ", ".join(f'{sql} as "{name}"' for name, (sql, _) in TYPES.items())
     with open_oracle() as database:
         database.execute(f"copy (select {values} union all by name select null as blob) to '{lake}/types.parquet'")

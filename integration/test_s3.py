@@ -1,9 +1,12 @@
 """Lakes in a real S3 server, behind a proxy that counts requests and adds faults."""
 
 import itertools
+import json
+import os
 import shutil
 from urllib.parse import unquote
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +16,7 @@ from pyarrow import flight
 from bench.seaweed import KEY, REGION, SECRET, Proxy, Seaweed, s3_section
 from harness import ROOT, Server, assert_same, leave_out, shared
 from lakes import configured, failure, history, rows, run_writer, ticket_for, values, work, write
+from written import compact, cursor_on, insert_beside_compactions, read_by_deltalake, typed_rows
 
 ROWS = 60_000
 
@@ -171,3 +175,38 @@ def test_a_vacuumed_object_is_named(seaweed, serve_s3, local):
     seaweed.files.delete_file(uri.removeprefix("s3://"))
     message = failure(server, "from t")
     assert all(part in message for part in ["table main.t", uri, "vacuumed"])
+
+
+def test_a_bucket_is_written_as_a_disk_is(serve, seaweed, tmp_path):
+    lake, flags = "s3://bucket/written", configured(tmp_path, s3_section(seaweed.endpoint))
+    servers = [serve(lake, "--writable", *flags) for _ in range(2)]
+    insert_beside_compactions(servers, lambda: compact(lake, "t", *flags), 16)
+    compact(lake, "t", "--retention", "0s", *flags)
+    one, other = servers
+    one.query(f"create table sales.typed partitioned by (kind) as {typed_rows(0, 110)}")
+    one.query("create view v as select count(*) as n from sales.typed")
+    assert values(other, "from v") == [110]
+    noise = pa.table({"bytes": [os.urandom(1 << 20) for _ in range(10)]})  # more than one part
+    with cursor_on(one) as cursor:
+        cursor.adbc_ingest("noise", noise)
+    assert other.query("from noise").equals(noise)
+
+    options = {"endpoint": seaweed.endpoint, "region": REGION, "access_key_id": KEY, "secret_access_key": SECRET}
+    env = os.environ | {"STORAGE_OPTIONS": json.dumps(options | {"allow_http": "true"})}
+    requests = {
+        "t": (f"{lake}/t", "select id from t order by id"),
+        "typed": (f"{lake}/sales.db/typed", "select * from t"),
+    }
+    read, want = read_by_deltalake(tmp_path, requests, env), duckdb.sql(typed_rows(0, 110)).to_arrow_table()
+    assert read["t"]["id"].to_pylist() == list(range(16)) and len(read["t.files"]) == 1
+    assert_same(read["typed"].select(want.column_names), want)
+
+    for statement in "drop view v", "drop table sales.typed", "drop table noise", "drop table t":
+        other.query(statement)
+    assert values(one, "select table_name from information_schema.tables") == []
+    assert "cannot cast" in failure(
+        one, "create table t as select if(range < 600000, '1', 'x')::integer from range(700000)"
+    )
+    assert values(other, "show tables") == []
+    one.query("create table t as select 'anew' as text")
+    assert values(other, "from t") == ["anew"]

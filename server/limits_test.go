@@ -57,7 +57,9 @@ func TestStreamsThatAreNotReadGiveWayButStayBounded(t *testing.T) {
 		finishers = append(finishers, finish)
 	}
 	// A stream may wake once more, as the network's buffers grow.
-	until(t, "a fourth is refused", func() bool { return status.Code(failure(query(t.Context(), client, countEvents))) == codes.ResourceExhausted })
+	until(t, "a fourth is refused", func() bool {
+		return status.Code(failure(query(t.Context(), client, countEvents))) == codes.ResourceExhausted
+	})
 	for _, finish := range slices.Backward(finishers) {
 		if err := finish(); err != nil {
 			t.Error(err)

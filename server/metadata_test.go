@@ -102,18 +102,19 @@ func TestEveryListedFunctionExists(t *testing.T) {
 
 func TestTablePatterns(t *testing.T) {
 	config := server.Config{Lake: newLake(t), Views: map[string]string{"v": "from events"}}
-	for _, name := range []string{"a1b", "a_b", "a.b", `a"b`, "a%b", "sales.db/a_b"} {
+	for _, name := range []string{"a1b", "a_b", "a.b", `a"b`, "a%b", "sales.db/a_b", "audit.db/a1b"} {
 		writeEvents(t, filepath.Join(config.Lake.Root, name+".parquet"), "[]")
 	}
 	client := dial(t, start(t, config))
 	for want, options := range map[string]*flightsql.GetTablesOpts{
-		`main,a_b sales,a_b main,a"b main,a%b main,a.b main,a1b`: {TableNameFilterPattern: new("a_b")},
-		"main,a_b":    {TableNameFilterPattern: new(`A\_B`), DbSchemaFilterPattern: new("m%")},
-		"main,a%b":    {TableNameFilterPattern: new(`a\%b`)},
-		"main,a.b":    {TableNameFilterPattern: new("a.b"), Catalog: new("lake")},
-		"main,v":      {TableTypes: []string{"VIEW", "SYNONYM"}},
-		"main,events": {TableNameFilterPattern: new("%v%"), TableTypes: []string{"BASE TABLE"}},
-		"sales,a_b":   {DbSchemaFilterPattern: new("sales"), TableTypes: []string{"TABLE"}},
+		`main,a_b sales,a_b main,a"b main,a%b main,a.b main,a1b audit,a1b`: {TableNameFilterPattern: new("a_b")},
+		"main,a1b audit,a1b": {TableNameFilterPattern: new("a1b")},
+		"main,a_b":           {TableNameFilterPattern: new(`A\_B`), DbSchemaFilterPattern: new("m%")},
+		"main,a%b":           {TableNameFilterPattern: new(`a\%b`)},
+		"main,a.b":           {TableNameFilterPattern: new("a.b"), Catalog: new("lake")},
+		"main,v":             {TableTypes: []string{"VIEW", "SYNONYM"}},
+		"main,events":        {TableNameFilterPattern: new("%v%"), TableTypes: []string{"BASE TABLE"}},
+		"sales,a_b":          {DbSchemaFilterPattern: new("sales"), TableTypes: []string{"TABLE"}},
 	} {
 		got := must(fetch(t.Context(), client, ticketOf(must(client.GetTables(t.Context(), options)))))
 		if got = strings.NewReplacer("lake,", "", ",TABLE", "", ",VIEW", "").Replace(got); got != want {

@@ -19,9 +19,12 @@ import (
 // length, since it is never held whole.
 func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
-	if err != nil && !errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF): // as ADBC ends a stream without batches
+		return fault.Invalidf("the upload is empty, without even a command: to ingest no rows, send a batch that has none")
+	case err != nil:
 		return err
-	} else if len(first.GetFlightDescriptor().GetCmd()) == 0 {
+	case len(first.GetFlightDescriptor().GetCmd()) == 0:
 		return fault.Invalidf("an upload must start with a Flight SQL command")
 	}
 	checked, inflated := &checkedUpload{FlightService_DoPutServer: stream, first: first}, 2*parameters.MaxBytes

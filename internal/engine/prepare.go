@@ -114,6 +114,9 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 			Verify:   s.settings.isOn(verifyPlans),
 		})
 	}
+	if err == nil && request.Into != nil {
+		readOnce(s.query, request.Input)
+	}
 	return s, err
 }
 

@@ -42,20 +42,17 @@ func (s *Session) Commit() { s.reset(false) }
 
 // Rollback ends a transaction, and fails if there is something that it cannot undo.
 func (s *Session) Rollback() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.hasWritten {
-		s.hasWritten = false // a driver stays in a transaction that it could not end
+	if s.reset(false) {
 		return fault.Unsupportedf("rolling back a write: each statement was committed when it ended")
 	}
-	s.inTransaction = false
 	return nil
 }
 
-func (s *Session) reset(inTransaction bool) {
+func (s *Session) reset(inTransaction bool) (hadWritten bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.inTransaction, s.hasWritten = inTransaction, false
+	hadWritten, s.inTransaction, s.hasWritten = s.hasWritten, inTransaction, false
+	return hadWritten
 }
 
 func (s *Session) noteWrite() {

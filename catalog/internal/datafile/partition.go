@@ -80,7 +80,7 @@ func (p *partition) store(group *writer.RowGroup, wait scan.Waiter) (err error) 
 	wait(func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if err = p.append(group); err == nil && (p.file.Size() >= p.set.FileBytes || p.set.open.Load() > p.set.mostOpen) {
+		if err = p.append(group); err == nil && p.file != nil && p.set.open.Load() > p.set.mostOpen {
 			err = p.closeFile()
 		}
 	})
@@ -93,7 +93,10 @@ func (p *partition) append(group *writer.RowGroup) error {
 			return err
 		}
 	}
-	return p.file.Append(group)
+	if err := p.file.Append(group); err != nil || p.file.Size() < p.set.FileBytes {
+		return err
+	}
+	return p.closeFile()
 }
 
 func (p *partition) openFile() (err error) {
@@ -131,7 +134,6 @@ func (p *partition) closeFile() error {
 	return nil
 }
 
-// finish keeps the last row groups in one file, however many files are open.
 func (p *partition) finish() error {
 	for _, group := range p.idle {
 		if group.Rows() > 0 {

@@ -123,22 +123,27 @@ func (s *Set) Write(batch *vector.Batch, wait scan.Waiter) error {
 	if wait == nil {
 		wait = func(block func()) { block() }
 	}
-	err := s.split(batch, func(key []byte, first int, rows *vector.Batch) error {
+	return s.split(batch, func(key []byte, first int, rows *vector.Batch) error {
 		p, err := s.partitionOf(key, batch, first)
+		if err == nil {
+			err = p.write(rows, wait)
+		}
 		if err != nil {
 			return err
 		}
-		return p.write(rows, wait)
+		return s.keepBudget(wait)
 	})
-	for err == nil {
-		p, group := s.overflow()
-		if group == nil {
-			return s.ctx.Err()
+}
+
+// keepBudget stores row groups before they are full, for as long as they hold too much.
+func (s *Set) keepBudget(wait scan.Waiter) error {
+	for p, group := s.overflow(); group != nil; p, group = s.overflow() {
+		err := p.store(group, wait)
+		if group.Release(); err != nil {
+			return err
 		}
-		err = p.store(group, wait)
-		group.Release()
 	}
-	return err
+	return s.ctx.Err()
 }
 
 // Check returns the error that Write would have for the rows' partitions.

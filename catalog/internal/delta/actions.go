@@ -138,13 +138,17 @@ func readJSON(ctx context.Context, at store.Location) ([]action, error) {
 	if err != nil {
 		return nil, err
 	}
-	var actions []action
+	actions, err := parseActions(ctx, data)
+	return actions, table.Damaged(at, err)
+}
+
+func parseActions(ctx context.Context, data []byte) (actions []action, _ error) {
 	for lines := json.NewDecoder(bytes.NewReader(data)); ctx.Err() == nil; {
 		var next action
 		if err := lines.Decode(&next); errors.Is(err, io.EOF) && len(actions) > 0 {
 			return actions, nil
 		} else if err != nil {
-			return nil, table.Damaged(at, fmt.Errorf("action %d: %w", len(actions)+1, err))
+			return nil, fmt.Errorf("action %d: %w", len(actions)+1, err)
 		}
 		actions = append(actions, next)
 	}

@@ -42,7 +42,10 @@ func (l *Loader) readCheckpoint(ctx context.Context, parts []store.Entry) ([]act
 		}
 	}
 	more, err := l.readAll(ctx, sidecars)
-	return append(actions, more...), err
+	// A checkpoint's rows have no order, and its removals take no file out of the table.
+	actions = append(actions, more...)
+	removals := slices.DeleteFunc(slices.Clone(actions), func(a action) bool { return a.Remove == nil })
+	return append(removals, slices.DeleteFunc(actions, func(a action) bool { return a.Remove != nil })...), err
 }
 
 // readAll returns the actions of several files, in order.
@@ -59,7 +62,6 @@ func (l *Loader) readAll(ctx context.Context, files []store.Object) ([]action, e
 	return slices.Concat(each...), err
 }
 
-// readParquet takes each row through JSON, so that actions have one decoder.
 func (l *Loader) readParquet(ctx context.Context, object store.Object) ([]action, error) {
 	footer, err := l.env.Reader.Footer(ctx, object)
 	if err != nil {
@@ -78,23 +80,30 @@ func (l *Loader) readParquet(ctx context.Context, object store.Object) ([]action
 	defer job.Memory.Close()
 	var actions []action
 	err = job.ReadRows(ctx, &reader.Task{Object: object}, fields, func(batch *vector.Batch) error {
-		for i, column := range batch.Columns {
-			for row := range batch.Len {
-				if column.IsNull(row) {
-					continue
-				}
-				text, err := json.Marshal(map[string]any{fields[i].Name: plain(column.Value(row))})
-				if actions = append(actions, action{}); err == nil {
-					err = json.Unmarshal(text, &actions[len(actions)-1])
-				}
-				if err != nil {
-					return table.Damaged(object.Location(), err)
-				}
-			}
-		}
-		return nil
+		more, err := actionsOfRows(fields, batch)
+		actions = append(actions, more...)
+		return table.Damaged(object.Location(), err)
 	})
 	return actions, err
+}
+
+// actionsOfRows takes each row through JSON, so that actions have one decoder.
+func actionsOfRows(fields []vector.Field, batch *vector.Batch) (actions []action, _ error) {
+	for row := range batch.Len {
+		for i, column := range batch.Columns {
+			if column.IsNull(row) {
+				continue
+			}
+			text, err := json.Marshal(map[string]any{fields[i].Name: plain(column.Value(row))})
+			if actions = append(actions, action{}); err == nil {
+				err = json.Unmarshal(text, &actions[len(actions)-1])
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return actions, nil
 }
 
 // plain returns a value as encoding/json would have decoded it.

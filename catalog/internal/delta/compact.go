@@ -56,7 +56,7 @@ func (t *Table) Compact(ctx context.Context, options datafile.Options, threads i
 	var merges []*merge
 	err = t.withNewest(ctx, func(r *replay) error {
 		if r == nil {
-			return errMissing
+			return t.errAbsent(ctx)
 		}
 		merges = c.plan(r)
 		return nil

@@ -19,7 +19,7 @@ func (t *Table) Drop(ctx context.Context) error {
 		_, err = t.commit(ctx, operation{name: dropOperation}, func(r *replay) ([]action, error) {
 			switch {
 			case r == nil:
-				return nil, errMissing
+				return nil, t.errAbsent(ctx)
 			case !r.metadata.isOurs():
 				return nil, errForeign
 			}
@@ -29,7 +29,9 @@ func (t *Table) Drop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.deleteAll(context.WithoutCancel(ctx))
+	ctx = context.WithoutCancel(ctx)
+	defer t.root.Prune(ctx)
+	return t.deleteAll(ctx)
 }
 
 // isDropBegun reads only the last commit, since the others may be gone.

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -29,7 +30,6 @@ func (m *metadata) isDropped() bool { return m.Configuration[droppedProperty] !=
 
 var (
 	errDropped = fault.Errorf(fault.Missing, "it is being dropped; if that was interrupted, drop it again")
-	errMissing = fault.Errorf(fault.Missing, "it does not exist")
 	errForeign = fault.Errorf(fault.Denied, "it was not created by flightd, which replaces and drops only its own tables")
 )
 
@@ -57,12 +57,24 @@ type Description struct {
 }
 
 // Describe returns the table as it is now, or nil if there is none.
-func (t *Table) Describe(ctx context.Context) (d *Description, err error) {
+func (t *Table) Describe(ctx context.Context) (*Description, error) {
+	d, _, err := t.look(ctx)
+	return d, err
+}
+
+func (t *Table) look(ctx context.Context) (d *Description, s start, err error) {
 	err = t.withNewest(ctx, func(r *replay) error {
-		d = r.description()
+		if d, s = r.description(), startAt(r); r == nil {
+			return t.checkVacant(ctx)
+		}
 		return nil
 	})
-	return d, err
+	return d, s, err
+}
+
+// errAbsent says what is there in place of a Delta table.
+func (t *Table) errAbsent(ctx context.Context) error {
+	return cmp.Or(t.checkVacant(ctx), fault.Errorf(fault.Missing, "it does not exist"))
 }
 
 func (r *replay) description() *Description {
@@ -88,7 +100,7 @@ func (r *replay) partitionBy() []string {
 }
 
 // withNewest calls use with the newest version, which flightd may write to, or
-// with nil if a table can be created here.
+// with nil if there is no Delta table.
 func (t *Table) withNewest(ctx context.Context, use func(*replay) error) error {
 	if err := t.turn.Acquire(ctx, 1); err != nil {
 		return err
@@ -97,9 +109,6 @@ func (t *Table) withNewest(ctx context.Context, use func(*replay) error) error {
 	err := t.refresh(ctx)
 	switch {
 	case errors.Is(err, errNoCommits):
-		if err := t.checkVacant(ctx); err != nil {
-			return err
-		}
 		return use(nil)
 	case err != nil:
 		return err
@@ -143,7 +152,7 @@ func (t *Table) checkVacant(ctx context.Context) error {
 }
 
 func errNotDelta(what string) error {
-	return fault.Errorf(fault.Denied, "it is %s, and flightd writes only to Delta tables; copy it with CREATE TABLE ... AS", what)
+	return fault.Errorf(fault.Denied, "it is %s, and flightd changes only Delta tables", what)
 }
 
 func unlessMissing(err error) error {

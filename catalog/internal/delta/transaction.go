@@ -63,11 +63,7 @@ type Transaction struct {
 // Begin starts a transaction for batches of the given fields. It must be aborted, if only after Commit.
 func (t *Table) Begin(ctx context.Context, incoming []vector.Field, options Options) (_ *Transaction, err error) {
 	x := &Transaction{ctx: ctx, table: t, options: options, partitionBy: options.PartitionBy}
-	err = t.withNewest(ctx, func(r *replay) error {
-		x.start, x.before = startAt(r), r.description()
-		return nil
-	})
-	if err != nil {
+	if x.before, x.start, err = t.look(ctx); err != nil {
 		return nil, err
 	}
 	if err := options.CheckPresence(x.before != nil); err != nil {
@@ -212,8 +208,9 @@ func (x *Transaction) Commit(progress ...Progress) (done Committed, err error) {
 func (x *Transaction) Abort() {
 	if !x.ended {
 		x.ended = true
-		if x.files.Discard() {
+		if x.files.Discard() && x.claim.Store != nil {
 			x.unstake()
+			x.table.root.Prune(context.WithoutCancel(x.ctx))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (t *Table) Vacuum(ctx context.Context, retention time.Duration) (done Vacuu
 	op := operation{name: "VACUUM START", parameters: map[string]string{"retention": retention.String()}}
 	_, err = t.commit(ctx, op, func(r *replay) ([]action, error) {
 		if r == nil {
-			return nil, errMissing
+			return nil, t.errAbsent(ctx)
 		}
 		var err error
 		garbage, err = t.findGarbage(r, entries, removedBy, writtenBy)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+
+	"flightd/internal/release"
 )
 
 // noLimit is how XDBC says that a limit is absent or not fixed.
@@ -16,7 +18,7 @@ const noLimit = int64(0)
 // reads: a missing key, another type or an unknown key makes its getters throw.
 var info = map[pb.SqlInfo]any{
 	pb.SqlInfo_FLIGHT_SQL_SERVER_NAME:                          "flightd",
-	pb.SqlInfo_FLIGHT_SQL_SERVER_VERSION:                       Version,
+	pb.SqlInfo_FLIGHT_SQL_SERVER_VERSION:                       release.Version,
 	pb.SqlInfo_FLIGHT_SQL_SERVER_ARROW_VERSION:                 arrow.PkgVersion,
 	pb.SqlInfo_FLIGHT_SQL_SERVER_READ_ONLY:                     true,
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SQL:                           true,

@@ -15,9 +15,6 @@ import (
 	"flightd/internal/vector"
 )
 
-// Version is the release of flightd.
-const Version = "0.1.0"
-
 // CatalogName is the name of the one catalog.
 const CatalogName = "lake"
 

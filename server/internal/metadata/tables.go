@@ -88,6 +88,9 @@ func schemaRows(ctx context.Context, lake Lake, command *pb.CommandGetDbSchemas)
 	return rows, err
 }
 
+// searchedSchemas are where a query finds a name without a schema. The last wins.
+var searchedSchemas = []string{"main", "temp"}
+
 // FindTables returns the tables that a command asks for, in the protocol's order.
 func FindTables(ctx context.Context, lake Lake, command *pb.CommandGetTables) ([]Table, error) {
 	schemas, err := compilePattern(command.DbSchemaFilterPattern)
@@ -102,10 +105,14 @@ func FindTables(ctx context.Context, lake Lake, command *pb.CommandGetTables) ([
 	tables = slices.DeleteFunc(tables, func(t Table) bool {
 		return !schemas.matches(t.Schema) || !names.matches(t.Name) || !hasType(t, command.GetTableTypes())
 	})
+	rankSchema := schemas.rank
+	if command.DbSchemaFilterPattern == nil && command.TableNameFilterPattern != nil {
+		rankSchema = func(schema string) int { return -slices.Index(searchedSchemas, schema) }
+	}
 	slices.SortFunc(tables, func(a, b Table) int {
 		return cmp.Or(
 			cmp.Compare(names.rank(a.Name), names.rank(b.Name)),
-			cmp.Compare(schemas.rank(a.Schema), schemas.rank(b.Schema)),
+			cmp.Compare(rankSchema(a.Schema), rankSchema(b.Schema)),
 			cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name))
 	})
 	return tables, err

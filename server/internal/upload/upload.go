@@ -84,7 +84,7 @@ func (*Table) Estimate(int) plan.Estimate { return plan.Estimate{} }
 // Scan reads the rest of the stream.
 func (t *Table) Scan(_ context.Context, request scan.Request) (scan.Source, error) {
 	if t.isScanned.Swap(true) {
-		return nil, fault.Invalidf("the transform reads %s twice; read it once, in a WITH clause", engine.InputName)
+		return nil, fault.Internalf("an upload was scanned twice")
 	}
 	return inmemory.NewSource(t.fields, request, func(ctx context.Context) (inmemory.Load, error) {
 		return t.next(ctx, &request)

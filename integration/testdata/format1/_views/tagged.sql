@@ -1,0 +1,1 @@
+select id, tags['k'] as k from events where added > 16
