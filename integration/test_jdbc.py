@@ -44,11 +44,8 @@ TYPES = {
 
 @pytest.fixture(scope="module", params=DRIVERS)
 def seen(request, tmp_path_factory):
-    jar, lake, home = (
-        maven_jar(f"org.apache.arrow:flight-sql-jdbc-driver:{request.param}"),
-        tmp_path_factory.mktemp("lake"),
-        tmp_path_factory.mktemp("home"),
-    )
+    jar = maven_jar(f"org.apache.arrow:flight-sql-jdbc-driver:{request.param}")
+    lake, home = tmp_path_factory.mktemp("lake"), tmp_path_factory.mktemp("home")
     values = ", ".join(f'{sql} as "{name}"' for name, (sql, _) in TYPES.items())
     with open_oracle() as database:
         database.execute(f"copy (select {values} union all by name select null as blob) to '{lake}/types.parquet'")

@@ -16,7 +16,7 @@ import (
 
 	"flightd/internal/engine"
 	"flightd/internal/fault"
-	"flightd/server/internal/metadata"
+	"flightd/internal/release"
 )
 
 const (
@@ -130,5 +130,5 @@ type login struct {
 
 func logIn(_ context.Context, caller Caller, _ struct{}) (login, error) {
 	user, token, err := caller.LogIn()
-	return login{User: user, Token: token, Version: metadata.Version, Functions: engine.Functions()}, err
+	return login{User: user, Token: token, Version: release.Version, Functions: engine.Functions()}, err
 }
