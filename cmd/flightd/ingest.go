@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,8 +27,13 @@ import (
 
 func init() { register(ingestCommand) }
 
-// previewRows is how many rows --dry-run shows.
-const previewRows = 10
+const (
+	// previewRows is how many rows --dry-run shows.
+	previewRows = 10
+	// A load keeps large buffers without pointers, so to collect often costs
+	// little, and a long load then takes no more memory than a short one.
+	ingestGCPercent = 25
+)
 
 func ingestCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -46,6 +53,9 @@ func ingestCommand() *cobra.Command {
 			return err
 		}
 		job.Threads, settings.Writable = cmp.Or(settings.Threads, runtime.GOMAXPROCS(0)), true
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(ingestGCPercent)
+		}
 		lake, err := engine.Open(ctx, settings.EngineConfig())
 		if err != nil {
 			return err

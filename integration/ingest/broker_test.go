@@ -36,7 +36,16 @@ var certificate = sync.OnceValues(func() (chain, key []byte) {
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded})
 })
 
-// broker returns the address of a listener, which if secure wants TLS and SASL.
+// mutualTLS suits both ends of a connection.
+func mutualTLS(t *testing.T) *tls.Config {
+	pair, err := tls.X509KeyPair(certificate())
+	check(t, err)
+	roots := x509.NewCertPool()
+	roots.AddCert(pair.Leaf)
+	return &tls.Config{Certificates: []tls.Certificate{pair}, RootCAs: roots, ClientCAs: roots, ClientAuth: tls.RequireAndVerifyClientCert}
+}
+
+// broker returns the address of a listener, which if secure wants TLS, a client certificate and SASL.
 func broker(t *testing.T, secure bool) string {
 	if jars := os.Getenv("FLIGHTD_KAFKA_JARS"); jars != "" {
 		apache.once.Do(func() { apache.err = startApache(jars) })
@@ -45,9 +54,7 @@ func broker(t *testing.T, secure bool) string {
 	}
 	options := []kfake.Opt{kfake.NumBrokers(2)}
 	if secure {
-		pair, err := tls.X509KeyPair(certificate())
-		check(t, err)
-		options = append(options, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{pair}}), kfake.EnableSASL(),
+		options = append(options, kfake.TLS(mutualTLS(t)), kfake.EnableSASL(),
 			kfake.Superuser("PLAIN", users["plain"], password),
 			kfake.Superuser("SCRAM-SHA-256", users["scram-sha-256"], password),
 			kfake.Superuser("SCRAM-SHA-512", users["scram-sha-512"], password))
@@ -95,6 +102,9 @@ transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 ssl.keystore.type=PEM
 ssl.keystore.location=%[4]s/broker.pem
+ssl.truststore.type=PEM
+ssl.truststore.location=%[4]s/broker.pem
+listener.name.sasl_ssl.ssl.client.auth=required
 sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512
 listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%[5]s="%[6]s";
 listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;

@@ -2,12 +2,13 @@ package ingest
 
 import (
 	"bytes"
-	"crypto/tls"
-	"crypto/x509"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -19,6 +20,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
+
+	"flightd/internal/testenv"
 )
 
 // drain starts a load that stops at the end of the topic.
@@ -205,19 +208,42 @@ func TestKafkaFormatsAndStart(t *testing.T) {
 
 func TestKafkaWithTLSAndSASL(t *testing.T) {
 	l := newLake(t)
-	chain, _ := certificate()
-	authority, roots := filepath.Join(t.TempDir(), "ca.pem"), x509.NewCertPool()
-	check(t, os.WriteFile(authority, chain, 0o600))
-	roots.AppendCertsFromPEM(chain)
-	k := newTopic(t, broker(t, true), 1, kgo.DialTLSConfig(&tls.Config{RootCAs: roots}), kgo.SASL(plain.Auth{User: users["plain"], Pass: password}.AsMechanism()))
+	chain, key := certificate()
+	both := filepath.Join(t.TempDir(), "both.pem")
+	check(t, os.WriteFile(both, slices.Concat(chain, key), 0o600))
+	k := newTopic(t, broker(t, true), 1, kgo.DialTLSConfig(mutualTLS(t)), kgo.SASL(plain.Auth{User: users["plain"], Pass: password}.AsMechanism()))
+	login := func(mechanism string, more ...string) *process {
+		return l.drain(k, append(more, "--kafka-cert", both, "--kafka-key", both, "--kafka-sasl", mechanism, "--kafka-user", users[mechanism])...)
+	}
 
 	l.env = []string{"FLIGHTD_KAFKA_PASSWORD=" + password}
-	for mechanism, user := range users {
+	for mechanism := range users {
 		k.send(0, `{"id":1}`)
-		l.expectCounts(l.drain(k, "--kafka-ca", authority, "--kafka-sasl", mechanism, "--kafka-user", user), counts{Read: 1, Written: 1})
+		l.expectCounts(login(mechanism, "--kafka-ca", both), counts{Read: 1, Written: 1})
 	}
-	login := []string{"--kafka-sasl", "plain", "--kafka-user", users["plain"]}
-	l.expectFailure(l.drain(k, append(login, "--kafka-tls")...), "certificate")
+	l.expectFailure(login("plain"), "certificate")
 	l.env = []string{"FLIGHTD_KAFKA_PASSWORD=wrong"}
-	l.expectFailure(l.drain(k, append(login, "--kafka-ca", authority)...), "SASL")
+	l.expectFailure(login("plain", "--kafka-ca", both), "SASL")
+}
+
+func TestKafkaOutlastsBrokersThatAreDown(t *testing.T) {
+	if !testenv.Full() {
+		t.Skip("it waits for the client to give up; set FLIGHTD_TEST_FULL")
+	}
+	l, cluster := newLake(t), fakeCluster(t, kfake.NumBrokers(1))
+	k := newTopic(t, cluster.ListenAddrs()[0], 1)
+	var isDown atomic.Bool
+	cluster.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return nil, errors.New("the connection is dropped"), isDown.Load()
+	})
+	k.send(0, `{"id":1}`)
+	p := l.startLoad(k.address, "--commit-interval", "50ms")
+	l.awaitRows(p, "1")
+	isDown.Store(true)
+	l.await(p, "it told of the brokers", func() bool { return strings.Contains(p.log(), "trying again") })
+	isDown.Store(false)
+	k.send(0, `{"id":2}`)
+	l.awaitRows(p, "2")
+	l.interrupt(p)
 }

@@ -85,9 +85,14 @@ func TestKilledLoadsOfFilesAreWholeOrAbsent(t *testing.T) {
 func TestKilledLoadsFromKafkaStoreEachRecordOnce(t *testing.T) {
 	l, k := newLake(t), newTopic(t, broker(t, false), 3)
 	const step = 50
-	end, stored, killer := 0, "", newKiller(300*time.Millisecond)
-	for range kills() {
+	end, stored, killer := 0, "", newKiller(100*time.Millisecond)
+	for run := range kills() {
 		p := l.startLoad(k.address, "--commit-interval", "2ms", "--transform", unnestItems)
+		if run%2 == 1 { // half of the kills surely come in the midst of the work
+			k.send(0, orders(end, end+step)...)
+			end += step
+			l.await(p, "its first commit", func() bool { return p.log() != "" })
+		}
 		killed := make(chan bool)
 		go func() { killed <- killer.kill(p) }()
 		for isRunning := true; isRunning; end += step {
@@ -105,10 +110,12 @@ func TestKilledLoadsFromKafkaStoreEachRecordOnce(t *testing.T) {
 		if !strings.HasPrefix(got, "0,") && got+stored != "" {
 			t.Fatalf("of the records, so many are not there whole and once: %q", got)
 		}
-		killer.note(got != stored)
+		if run%2 == 0 {
+			killer.note(got != stored)
+		}
 		stored = got
 	}
 	l.finish(l.drain(k, "--transform", unnestItems))
 	l.expectOrders(end)
-	t.Logf("%d kills, %d of them after a commit; %d records", kills(), killer.after, end)
+	t.Logf("%d kills, %d of them after a commit; %d records", kills(), killer.after+kills()/2, end)
 }
