@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -13,7 +14,7 @@ from shredding import TEXT_MAP, flightd, shred
 
 ROWS = 1200
 KEYS = [[f"k{n}" for n in range(1, 30) if i % n == 0] + ["it's\x1b[0m"] * (i == 5) for i in range(ROWS)]
-VIEWS = '[views]\nrecent = "select tags from events where id < 10"\n'
+VIEWS = '[views]\nrecent = "select tags from events where id < 10"\nevery = "from events"\n'
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,7 @@ def lake(tmp_path_factory):
     )
     write(folder / "events/day=1/a.parquet", table[:500], row_group_size=200)
     write(folder / "events/day=2/a.parquet", table[500:])
+    duckdb.sql(f"copy (select uuid() as u, {{'a': 1}}::variant as v) to '{folder}/typed.parquet'")
     shred(folder, "events", "o'dd.fast", "--column", "tags")
     return folder
 
@@ -81,6 +83,7 @@ def test_the_report_for_people(inspect):
         assert part in text
     assert "\x1b" not in text
     assert "Shredded already, in up to 29 slots" in inspect("o'dd.fast", "--rows", 10)
+    assert "VARIANT" in inspect("typed")
     assert "behind the view" in inspect("recent")
     assert 'did you mean "events"' in inspect("event", fails=True)
 
@@ -89,5 +92,5 @@ def test_storage_in_sql(server):
     assert rows(server, "select sum(row_count) from table_files('events')") == [(ROWS,)]
     sql = "select column_name, files, slots from table_columns('o''dd', 'fast') where shredded_files > 0"
     assert rows(server, sql) == [("tags", 2, 29)]
-    assert "lies in files" in failure(server, "from table_files('recent')")
+    assert "lies in files" in failure(server, "from table_files('every')")
     assert "constant text" in failure(server, "from table_files(1)")

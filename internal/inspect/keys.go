@@ -93,7 +93,8 @@ func keysOf(ctx context.Context, query Query, values string, t *vector.Type) (st
 		key, _, _ := shred.EntryFields(t.Element())
 		return fmt.Sprintf("unnest(m).%s", Identifier(t.Element().Fields[key].Name)), nil
 	}
-	const document = "case when json_valid(m) then m end"
+	// UUIDs and variants reach a client as text too.
+	const document = "case when json_valid(m::varchar) then m::varchar end"
 	_, rows, err := query(ctx, fmt.Sprintf(`select count(*) filter (where kind = 'OBJECT'), count(*) filter (where kind = 'NULL'), count(*) from (
 		select json_type(%s) as kind from %s where m is not null limit %d)`, document, values, probedValues))
 	if err != nil || rows[0][0].Int == 0 || rows[0][0].Int+rows[0][1].Int < rows[0][2].Int {

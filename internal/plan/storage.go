@@ -33,3 +33,6 @@ type StoredColumn struct {
 	// it as a shredded map, in at most MostSlots slots.
 	Files, ShreddedFiles, MostSlots int64
 }
+
+// StoredSize is the rows and the bytes of a part of a file.
+type StoredSize struct{ Rows, Stored, Uncompressed int64 }

@@ -80,9 +80,10 @@ func EntryFields(t *vector.Type) (key, value int, ok bool) {
 // keysOnly asks a scan for no more of the column than its keys need.
 func (c column) keysOnly() scan.Column {
 	wanted := scan.Column{Field: c.field, Type: c.from}
-	if c.from.Kind == vector.KindMap {
+	switch c.from.Kind {
+	case vector.KindMap:
 		wanted.Subfields = []plan.Path{{{Kind: plan.KeysStep}}}
-	} else if c.from.Kind == vector.KindList {
+	case vector.KindList:
 		key, _, _ := EntryFields(c.from.Element())
 		wanted.Subfields = []plan.Path{{{Kind: plan.EveryStep}, {Kind: plan.FieldStep, Field: c.from.Element().Fields[key].Name}}}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"flightd/catalog"
+	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/shredding"
 	"flightd/internal/vector"
@@ -56,7 +57,7 @@ func (r *run) rewrite(ctx context.Context, source catalog.DataFile, number int) 
 		}
 		f.task.Deleted = func(context.Context) ([]int64, error) { return deleted, nil }
 	}
-	most := reader.Size{Rows: writer.DefaultRowGroupRows, Stored: r.groupBytes / 2}
+	most := plan.StoredSize{Rows: writer.DefaultRowGroupRows, Stored: r.groupBytes / 2}
 	f.stretches = stretchesOf(footer.GroupSizes(), most, r.threads)
 	if err := f.survey(ctx, footer.Rows); err != nil {
 		return nil, err

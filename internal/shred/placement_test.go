@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"flightd/internal/plan"
 	"flightd/internal/vector"
-	"flightd/reader"
 )
 
 // sampleOf offers rows whose keys are the words of a text.
@@ -60,8 +60,8 @@ func TestSampleIsBoundedAndSpansTheFile(t *testing.T) {
 }
 
 func TestStretches(t *testing.T) {
-	groups := []reader.Size{{Rows: 40}, {Rows: 0}, {Rows: 50}, {Rows: 20}, {Rows: 200}, {Rows: 10, Stored: 900}, {Rows: 10, Stored: 900}, {Rows: 9000}}
-	got := stretchesOf(groups, reader.Size{Rows: 100, Stored: 1000}, 1)
+	groups := []plan.StoredSize{{Rows: 40}, {Rows: 0}, {Rows: 50}, {Rows: 20}, {Rows: 200}, {Rows: 10, Stored: 900}, {Rows: 10, Stored: 900}, {Rows: 9000}}
+	got := stretchesOf(groups, plan.StoredSize{Rows: 100, Stored: 1000}, 1)
 	want := []stretch{
 		{[]int{0, 1, 2}, 0, 0, 90}, {[]int{3}, 90, 0, 20}, {[]int{4}, 110, 0, 100}, {[]int{4}, 110, 100, 200}, {[]int{5}, 310, 0, 10}, {[]int{6}, 320, 0, 10},
 	}

@@ -139,7 +139,7 @@ func TestAnyMapsReadBackWholeAndByKey(t *testing.T) {
 			_, err := l.shred(Request{Choices: choices, Threads: 1 + m.IntN(3)})
 			l.check(err)
 
-			keys, statements := append(m.keys, "absent"), []string{"select m from target"}
+			keys, statements := slices.Concat(m.keys, []string{"absent"}), []string{"select m from target"}
 			for _, key := range keys {
 				statements = append(statements, fmt.Sprintf("select m['%s'] from target", strings.ReplaceAll(key, "'", "''")))
 			}

@@ -167,7 +167,7 @@ func openSource(ctx context.Context, lake *catalog.Lake, name string) (s *source
 
 func newRun(from *source, to *site, pool *memory.Pool, request Request) (r *run, err error) {
 	r = &run{Choices: request.Choices.or(to.record.Choices).or(defaultChoices(to.at)), pool: pool, progress: cmp.Or(request.Progress, &Progress{})}
-	if err := cmp.Or(r.Choices.check(), r.codec.Set(r.Codec)); err != nil {
+	if err := cmp.Or(r.check(), r.codec.Set(r.Codec)); err != nil {
 		return nil, err
 	}
 	r.sourceFields, r.fields = from.Columns(), slices.Clone(from.Columns())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -48,7 +49,7 @@ func TestAFailureAtAnyWriteLeavesTheTargetAsItWas(t *testing.T) {
 			for failing := int64(1); ; failing++ {
 				var writes atomic.Int64
 				restore := store.Intercept(func(call store.Call) error {
-					if strings.Contains("create write finish put", string(call.Op)) && writes.Add(1) == failing {
+					if slices.Contains([]store.Op{store.OpCreate, store.OpWrite, store.OpFinish, store.OpPut}, call.Op) && writes.Add(1) == failing {
 						return injected
 					}
 					return nil

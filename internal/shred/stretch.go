@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"flightd/internal/fault"
+	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
-	"flightd/reader"
 )
 
 // stretch is the rows of a source file that one goroutine turns into, if they
@@ -25,9 +25,9 @@ type stretch struct {
 const minParts = 4
 
 // stretchesOf divides a file into stretches of at most about so many rows and stored bytes.
-func stretchesOf(groups []reader.Size, most reader.Size, threads int) (stretches []stretch) {
+func stretchesOf(groups []plan.StoredSize, most plan.StoredSize, threads int) (stretches []stretch) {
 	var position int64
-	var open reader.Size // of the last stretch, if it can take more
+	var open plan.StoredSize // of the last stretch, if it can take more
 	for number, group := range groups {
 		parts := int64(math.Round(max(float64(group.Rows)/float64(most.Rows), float64(group.Stored)/float64(most.Stored))))
 		parts = min(parts, int64(max(threads, minParts)), group.Rows)
@@ -36,7 +36,7 @@ func stretchesOf(groups []reader.Size, most reader.Size, threads int) (stretches
 			for part := range parts {
 				stretches = append(stretches, stretch{[]int{number}, position, group.Rows * part / parts, group.Rows * (part + 1) / parts})
 			}
-			open = reader.Size{}
+			open = plan.StoredSize{}
 		case open.Rows > 0 && open.Rows+group.Rows <= most.Rows && open.Stored+group.Stored <= most.Stored:
 			last := &stretches[len(stretches)-1]
 			last.groups, last.stop = append(last.groups, number), last.stop+group.Rows

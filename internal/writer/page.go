@@ -48,7 +48,7 @@ func (c *column) endPage() {
 	})
 	record.size = len(c.pages) - record.offset
 	c.chunk.pages = append(c.chunk.pages, record)
-	c.chunk.extent.add(record.extent)
+	c.chunk.add(record.extent)
 	p.rows, p.slots, p.count, p.values, p.indices = 0, 0, 0, p.values[:0], p.indices[:0]
 }
 

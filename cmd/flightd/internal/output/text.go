@@ -20,7 +20,9 @@ type lineEncoder struct {
 	line      []byte
 }
 
-func (e *lineEncoder) Write(record arrow.RecordBatch) error { return vector.EachRow(record, e.writeRow) }
+func (e *lineEncoder) Write(record arrow.RecordBatch) error {
+	return vector.EachRow(record, e.writeRow)
+}
 
 func (e *lineEncoder) writeRow(row []vector.Value) error {
 	e.line = append(e.appendRow(e.line[:0], row), '\n')
