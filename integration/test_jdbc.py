@@ -121,6 +121,7 @@ def test_every_type_is_bound(seen):
 def test_statements(seen):
     assert (seen["set"], seen["after_set"], seen["commit"], seen["cancel"]) == ("false", "21", "true", "1")
     assert seen["close"] == "true"
+    assert seen["writes"] == "2 10"
     assert seen["url_properties"] == "[1,null]"
     assert 'did you mean "varchar"' in seen["unknown_column"]
     assert "unknown column" in seen["long_error"]

@@ -133,6 +133,23 @@ public final class Probe {
       report("unknown_column", () -> statement.execute("select varchr from types"));
       report("long_error", () -> statement.execute("select " + "é".repeat(50_000)));
     }
+    report("writes", () -> {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("create temp table brought (id integer, name varchar)");
+        int inserted = statement.executeUpdate("insert into brought values (1, 'a'), (2, 'b')");
+        try (PreparedStatement batch = connection.prepareStatement("insert into brought values (?, ?)")) {
+          for (int id = 3; id <= 4; id++) {
+            batch.setInt(1, id);
+            batch.setString(2, "c");
+            batch.addBatch();
+          }
+          batch.executeBatch();
+        }
+        String sum = query(connection, "select sum(id) from brought");
+        statement.executeUpdate("drop table brought");
+        return inserted + " " + sum;
+      }
+    });
     report("commit", () -> {
       connection.setAutoCommit(false);
       connection.commit();
