@@ -17,6 +17,7 @@ import json
 import os
 import shlex
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -36,6 +37,21 @@ def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def cpu_seconds(pid: int) -> float:
+    """What a process and all below it have used."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
+        below = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True).stdout.split()
+        return ticks / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(child)) for child in below)
+    return 0
+
+
+def costed(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU."""
+    before = cpu_seconds(os.getpid())
+    return timed(work), cpu_seconds(os.getpid()) - before
 
 
 def medians(rivals: Sequence[Callable[[], object]], runs: int) -> list[float]:
@@ -61,7 +77,7 @@ def spark(program: list[str], args: argparse.Namespace) -> None:
         from flightd.spark import register
 
         register(session)
-        print(f"{'table':14} {'rows':>11} {'Parquet s':>10} {'flightd s':>10} {'ratio':>6}")
+        print(f"{'table':14} {'rows':>11} {'time':>5} {'Parquet s':>10} {'flightd s':>10} {'ratio':>6}")
         for table in args.table or ["otel_resource"]:
             key = frequent_key(args.lake, table)
 
@@ -76,9 +92,10 @@ def spark(program: list[str], args: argparse.Namespace) -> None:
             answer = native()
             if wrong := difference(through(), answer):
                 raise AssertionError(f"{table}: {wrong}")
-            theirs, ours = medians([native, through], args.runs)
-            rows = sum(answer["count"].to_pylist())
-            print(f"{table:14} {rows:11,} {theirs:10.2f} {ours:10.2f} {theirs / ours:6.2f}", flush=True)
+            rows, runs = sum(answer["count"].to_pylist()), [costed(native) + costed(through) for _ in range(args.runs)]
+            seconds = [statistics.median(column) for column in zip(*runs)]
+            for clock, theirs, ours in zip(["wall", "CPU"], seconds[:2], seconds[2:]):
+                print(f"{table:14} {rows:11,} {clock:>5} {theirs:10.2f} {ours:10.2f} {theirs / ours:6.2f}", flush=True)
 
 
 def replicas(program: list[str], args: argparse.Namespace) -> None:
