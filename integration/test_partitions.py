@@ -15,7 +15,7 @@ from pyarrow import flight
 
 from bench.wire import command
 from harness import FULL, assert_same, corpus, difference, open_oracle, shared
-from lakes import configured, write
+from lakes import configured, run_writer, write
 from logins import BOT_TOKEN, write_config
 from replicas import SIGNING_KEY, plan, replicas
 
@@ -204,13 +204,26 @@ def test_a_bad_count_is_refused(pair, count):
         plan(pair[0].server, "from events", count)
 
 
-def test_parts_of_table_formats_respect_deleted_rows(tmp_path):
-    for name in "dv-with-columnmapping", "data-reader-escaped-chars":
-        shutil.copytree(shared(f"testdata/delta-kernel-rs/{name}/delta"), tmp_path / name[:2])
+def test_replicas_have_a_table_formats_files_in_one_order_and_with_their_deletes(tmp_path):
+    shutil.copytree(shared("testdata/delta-kernel-rs/dv-with-columnmapping/delta"), tmp_path / "deleted")
+    shutil.copytree(shared("testdata/delta-kernel-rs/data-reader-escaped-chars/delta"), tmp_path / "escaped")
+    shutil.copytree(shared("testdata/paimon-cpp/append_table_with_alter_table.db"), tmp_path / "altered.db")
+    tables = ["deleted", "escaped", "altered.append_table_with_alter_table"]
+    if FULL:
+        for script in "write_iceberg.py", "write_paimon.py":
+            run_writer(script, tmp_path, tmp_path / "_expected")
+        tables += ["iceberg_v1", "iceberg_v2", "paimon.plain", "paimon.partitioned"]
     with replicas(tmp_path, tmp_path) as (first, second):
-        for table in "dv", "da":
-            assert len((info := plan(first.server, f"from {table}", 3)).endpoints) > 1
-            assert read_all(second.server, info) == first.server.query(f"from {table}")
+        for table in tables:
+            assert len((info := plan(first.server, f"from {table}", 3)).endpoints) > 1, table
+            assert_same(read_all(second.server, info), first.server.query(f"from {table}"), ordered=True)
+
+
+def test_a_temporary_table_stays_with_its_session(serve, lake):
+    server = serve(lake, "--writable", "--replicas", "grpc://127.0.0.1:1")
+    server.query("create temporary table mine as select 3 as kind")
+    info = plan(server, "select id from events join mine using (kind)", 4)
+    assert [part.locations for part in info.endpoints] == [[]] and len(read_all(server, info)) == FILES * ROWS / 5
 
 
 def write_hour(lake, hour, name, first):

@@ -64,7 +64,8 @@ class Selection:
         if isinstance(condition, spark.Not):
             inner = self._condition(condition.child)
             return inner and f"NOT ({inner})"
-        template, path = _CONDITIONS.get(type(condition)), getattr(condition, "attribute", ())
+        path: Sequence[str] = getattr(condition, "attribute", ())
+        template = _CONDITIONS.get(type(condition))
         served, wanted = _type_at(self.served, path), _type_at(self.wanted, path)
         if template is None or served is None or wanted is None:
             return None
