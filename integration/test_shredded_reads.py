@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from damage import copy_only
 from harness import MODES, Server, assert_same, open_oracle
 from lakes import failure, rows, run_writer, values, work
 
@@ -97,6 +98,13 @@ def test_a_key_reads_only_its_slots(server):
 
     assert bytes_read("tags['absent']") == 0
     assert 0 < bytes_read("tags['job']") < bytes_read("tags") / 5
+
+
+def test_values_that_are_never_null_need_no_mapping(lake, serve, tmp_path, oracle):
+    (path,) = (lake / "paimon.db/required/bucket-0").iterdir()
+    copy_only(("id", "tags.__col_"), path, tmp_path / "t.parquet")
+    want = oracle.sql(f"select id, {IN_ORDER.format('tags')} from required").to_arrow_table()
+    assert_same(serve(tmp_path).query("from t"), want)
 
 
 @pytest.mark.parametrize("table", ["variants", "shredded_variants"])

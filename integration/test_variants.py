@@ -3,9 +3,9 @@
 import json
 import shutil
 
-import pyarrow.parquet as pq
 import pytest
 
+from damage import copy_only
 from harness import MODES, Server, assert_same, open_oracle, shared
 from lakes import failure, rows, values, work
 from substrait_plans import plan, read
@@ -124,14 +124,8 @@ def test_a_key_that_is_not_constant(server):
 
 
 def test_a_path_reads_only_its_leaves(lake, serve, tmp_path, oracle):
-    data, meta = bytearray((lake / "fully.parquet").read_bytes()), pq.read_metadata(lake / "fully.parquet")
     needed = ("v.typed_value.user.typed_value.name.", "v.typed_value.items.typed_value.list.element.typed_value.qty.")
-    for group in map(meta.row_group, range(meta.num_row_groups)):
-        for chunk in map(group.column, range(meta.num_columns)):
-            if not chunk.path_in_schema.startswith(needed):
-                start = chunk.dictionary_page_offset or chunk.data_page_offset
-                data[start : start + chunk.total_compressed_size] = b"\xff" * chunk.total_compressed_size
-    (tmp_path / "t.parquet").write_bytes(data)
+    copy_only(needed, lake / "fully.parquet", tmp_path / "t.parquet")
     server, sql = serve(tmp_path), "select v.user.name::varchar, v['items'][2].qty::int from {}"
     for mode in ["default", "substrait"]:
         assert_same(server.query_in(mode, sql.format("t")), oracle.sql(sql.format("documents")).to_arrow_table())

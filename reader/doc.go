@@ -11,5 +11,6 @@
 //
 // The machinery lies below internal/. Package format parses metadata, fetch
 // brings bytes, codec decompresses them, packed and values decode them, column
-// reads one leaf at chosen positions, and nest makes columns from leaves.
+// reads one leaf at chosen positions, and nest makes columns from leaves, shredded
+// maps too, with package variant for Parquet's variants.
 package reader

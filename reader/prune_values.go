@@ -35,15 +35,14 @@ func (g *group) narrowSuspects(reason scan.Reason, mayPass func(filter int, c *c
 	for i, sources := range g.suspects {
 		kept := sources[:0]
 		for _, source := range sources {
-			isKept, err := !source.IsVerbatim() || g.needs[source.Leaf] == nest.Never, error(nil)
-			if !isKept {
-				if isKept, err = mayPass(i, g.Chunks[source.Leaf]); err != nil {
+			if source.IsVerbatim() && g.needs[source.Leaf] != nest.Never {
+				if isSuspect, err := mayPass(i, g.Chunks[source.Leaf]); err != nil {
 					return err
+				} else if !isSuspect {
+					continue
 				}
 			}
-			if isKept {
-				kept = append(kept, source)
-			}
+			kept = append(kept, source)
 		}
 		if g.suspects[i] = kept; len(sources) > 0 && len(kept) == 0 {
 			g.skip(reason)

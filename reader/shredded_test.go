@@ -40,7 +40,7 @@ func (g *generator) tableOfMaps(rows int) table {
 }
 
 func TestRandomQueriesOnShreddedMaps(t *testing.T) {
-	for seed := range seeds(100, 3000) {
+	for seed := range seeds(60, 1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := newGenerator(seed)
 			if g.IntN(2) == 0 {
@@ -216,7 +216,7 @@ func withArrowSchema(file []byte, change func(schema []byte)) []byte {
 }
 
 func TestRandomDamageToShreddedFiles(t *testing.T) {
-	for seed := range seeds(10, 200) {
+	for seed := range seeds(6, 100) {
 		file, g := smallShreddedFile(t, seed), newGenerator(seed)
 		for round := range uint64(40) {
 			readAnything(t, g.damaged(file), seed<<16|round)

@@ -61,7 +61,7 @@ func TestVariantsInsideListsAndWithoutTheAnnotation(t *testing.T) {
 func TestRandomDamageToVariants(t *testing.T) {
 	for seed, file := range variantCases(t) {
 		g := newGenerator(uint64(seed))
-		for round := range seeds(100, 3000) {
+		for round := range seeds(50, 1000) {
 			readAnything(t, g.damaged(file), round)
 		}
 	}

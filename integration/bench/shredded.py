@@ -24,8 +24,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from make_map_lake import ROW_GROUP_ROWS
@@ -70,13 +70,20 @@ class Benchmark:
         lake.mkdir(exist_ok=True)
         for table, keys in self.keys.items():
             if not (path := lake / f"{table}.parquet").exists():
-                rows = duckdb.sql(f"select rid, tags[{keys[0]!r}] as k from '{self.original / table}/*.parquet'")
-                options = {"compression": "zstd", "row_group_size": ROW_GROUP_ROWS, "write_page_index": True}
-                pq.write_table(rows.to_arrow_table(), path, **options)
+                rows = pq.read_table(self.original / table)
+                rows = rows.set_column(1, "k", pc.map_lookup(rows["tags"], keys[0], "first"))
+                pq.write_table(rows, path, compression="zstd", row_group_size=ROW_GROUP_ROWS, write_page_index=True)
         return lake
 
     def duckdb(self) -> None:
-        arguments = ["maps", self.shredded_lake(), "--peer-lake", self.original, "--flightd", self.args.flightd]
+        arguments = [
+            "maps",
+            str(self.shredded_lake()),
+            "--peer-lake",
+            str(self.original),
+            "--flightd",
+            self.args.flightd,
+        ]
         options = [
             "--only",
             f"^({'|'.join(self.keys)})/",

@@ -86,6 +86,12 @@ class Writer:
         self.create("roomy", labels(0), shredding("tags", 16))
         self.expect("roomy", labels(0))
 
+    def required_values(self) -> None:
+        kind = pa.map_(pa.string(), pa.field("value", pa.int64(), nullable=False))
+        data = pa.table({"id": range(4), "tags": pa.array([{"b": 1, "a": 2}, None, {}, {"c": 3, "a": 4}], kind)})
+        self.create("required", data, shredding("tags", 4))
+        self.expect("required", data)
+
     def both_layouts(self) -> None:
         """An ordinary file, a shredded one, and one from after the column was renamed."""
         self.create("mixed", labels(0).rename_columns(["id", "old"]), {})
@@ -119,6 +125,7 @@ class Writer:
 if __name__ == "__main__":
     writer = Writer(*map(Path, sys.argv[1:]))
     writer.policies()
+    writer.required_values()
     writer.both_layouts()
     writer.value_types()
     writer.variants()

@@ -29,7 +29,8 @@ func init() {
 		plan.FuncNotDistinct, plan.FuncIn,
 	} {
 		comparison := registry.KernelOverloads(name)[0].Refined(byValue)
-		for _, comparison.Params = range [][]*vector.Type{{variant, registry.Any}, {registry.Any, variant}} {
+		for _, params := range [][]*vector.Type{{variant, registry.Any}, {registry.Any, variant}} {
+			comparison.Params = params
 			registry.DefineKernel(name, comparison)
 		}
 	}

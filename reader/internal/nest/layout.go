@@ -1,6 +1,6 @@
 // Package nest makes a scan's columns from the leaves of a file: it matches the
-// table's fields with the file's, follows paths into structs, lists and maps,
-// and assembles the nested values that are wanted whole or in part.
+// table's fields with the file's, follows paths into structs, lists, maps and
+// variants, and assembles the nested values that are wanted whole or in part.
 package nest
 
 import (

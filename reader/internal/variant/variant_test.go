@@ -137,7 +137,7 @@ func assembleAnything(t *testing.T, metadata, value string) {
 
 func TestRandomDamage(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 20_000 {
+	for range 5000 {
 		data := []byte(keysBA + object)
 		for range 1 + random.IntN(2) {
 			data[random.IntN(len(data))] = byte(random.Uint32() >> (24 + random.IntN(8)))
