@@ -26,7 +26,7 @@ type Map struct {
 	Pays    bool   `json:"shredding_pays"`
 	Verdict string `json:"verdict"`
 
-	slotted []Key // those that would get a slot of their own
+	slotted []int64 // the counts of the keys that would get a slot of their own
 }
 
 // Key is a key, as text, and how many entries have it.
@@ -66,19 +66,21 @@ func Keys(ctx context.Context, query Query, table string, path []string, t *vect
 	}
 	var most int64
 	if options.Keys > 0 {
-		most = int64(max(options.Keys, shred.DefaultMaxColumns))
+		most = int64(max(options.Keys, shred.DefaultMaxColumns+1))
 	}
 	_, rows, err := query(ctx, fmt.Sprintf(`select k, n, count(*) over (), sum(n) over () from (
 		select k, count(*) as n from (select %s as k from %s) where k is not null group by k) order by n desc, k%s`, keys, values, limit(most)))
+	var repeated []int64
 	for i, row := range rows {
 		key := Key{row[0].String(), row[1].Int}
 		if m.DistinctKeys, m.Entries = row[2].Int, row[3].Int; options.Keys == 0 || i < options.Keys {
 			m.Keys = append(m.Keys, key)
 		}
-		if i < shred.DefaultMaxColumns && key.Count > 1 && float64(key.Count) >= shred.RareShare*float64(m.Rows) {
-			m.slotted = append(m.slotted, key)
+		if key.Count > 1 {
+			repeated = append(repeated, key.Count)
 		}
 	}
+	m.slotted = repeated[:shred.CountAlone(repeated, m.Rows, shred.DefaultMaxColumns)]
 	return m, err
 }
 

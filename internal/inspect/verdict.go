@@ -17,8 +17,8 @@ const (
 // judge says whether to shred a map of type t, which is or lies in a column.
 func (m *Map) judge(t *vector.Type, column Column, isView bool) {
 	var slotted int64
-	for _, key := range m.slotted {
-		slotted += key.Count
+	for _, count := range m.slotted {
+		slotted += count
 	}
 	switch {
 	case column.ShreddedFiles > 0 && column.ShreddedFiles == column.Files:
@@ -33,12 +33,12 @@ func (m *Map) judge(t *vector.Type, column Column, isView bool) {
 		m.Verdict = "Shredding would not pay: there are too few entries to matter."
 	case len(m.slotted) == 0:
 		m.Verdict = "Shredding would not pay: no key is frequent enough for a slot of its own."
-	case t.Kind != vector.KindText && float64(m.Entries) < worthwhileGain*float64(m.slotted[0].Count):
+	case t.Kind != vector.KindText && float64(m.Entries) < worthwhileGain*float64(m.slotted[0]):
 		m.Verdict = "Shredding would not pay: most entries have the same key."
 	default:
 		m.Pays = true
 		m.Verdict = fmt.Sprintf("Shredding would pay: %d keys, with %.0f%% of the entries, would get a slot of their own, "+
-			"and a query for the most frequent would read %.0f%% of the entries.", len(m.slotted), m.percent(slotted), m.percent(m.slotted[0].Count))
+			"and a query for the most frequent would read %.0f%% of the entries.", len(m.slotted), m.percent(slotted), m.percent(m.slotted[0]))
 		if t.Kind == vector.KindText {
 			m.Verdict += " It would no longer parse JSON."
 		}

@@ -2,6 +2,7 @@ package shred
 
 import (
 	"slices"
+	"sort"
 
 	"flightd/internal/vector"
 )
@@ -11,8 +12,11 @@ import (
 // item for every slot in every row. So keys share only where the overflow would
 // otherwise cost more than that.
 const (
-	// RareShare is the share of rows below which a key is not worth a slot of its own.
-	RareShare = 0.001
+	// rareShare is the share of rows below which a key is not worth a slot of its
+	// own. If keys above it must overflow too, the bar is crowdedShare: a sparse
+	// slot costs a read of whole maps more than its entries do in the overflow.
+	rareShare    = 0.001
+	crowdedShare = 0.01
 	// frequentShare is the share from which a key keeps a slot to itself, if one is left.
 	frequentShare = 0.1
 	// meetingShare is the share of its rows in which a key may find a shared slot taken.
@@ -50,10 +54,27 @@ func place(c census, pinned []string, maxSlots int) placement {
 	return slots
 }
 
+// CountAlone returns how many keys are worth a slot of their own, given the
+// descending counts of the rows that have each. It needs maxSlots+1 counts at most.
+func CountAlone(counts []int64, rows int64, maxSlots int) int {
+	reaching := func(share float64) int {
+		return sort.Search(len(counts), func(i int) bool { return float64(counts[i]) < share*float64(rows) })
+	}
+	if n := reaching(rareShare); n <= maxSlots {
+		return n
+	}
+	return min(reaching(crowdedShare), maxSlots)
+}
+
 // placeAlone gives the most frequent keys a slot each, and counts the entries of the rest.
 func placeAlone(keys []keyRows, rows, maxSlots int) (slots placement, spilled int) {
-	for _, key := range keys {
-		if len(slots) < maxSlots && float64(len(key.rows)) >= RareShare*float64(rows) {
+	counts := make([]int64, len(keys))
+	for i, key := range keys {
+		counts[i] = int64(len(key.rows))
+	}
+	alone := CountAlone(counts, int64(rows), maxSlots)
+	for i, key := range keys {
+		if i < alone {
 			slots = append(slots, []string{key.name})
 		} else {
 			spilled += len(key.rows)

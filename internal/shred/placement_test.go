@@ -38,6 +38,7 @@ func TestPlacement(t *testing.T) {
 		"a spare slot goes to a frequent":  {threeKinds, nil, 4, "[[always] [b1 c1] [a2 b2 c2] [a1]]"},
 		"a pinned key does not share":      {threeKinds, []string{"c2"}, 4, "[[c2] [always] [a1 b1 c1] [a2 b2]]"},
 		"keys that always meet overflow":   {func(int) string { return "a b c" }, nil, 2, "[[a] [b]]"},
+		"sparse keys of a crowd overflow":  {func(row int) string { return fmt.Sprint("always k", max(row-2900, 0)%20) }, nil, 9, "[[always] [k0]]"},
 		"a rare key overflows":             {withRare, nil, 9, "[[always]]"},
 		"unless it is pinned":              {withRare, []string{"rare"}, 9, "[[rare] [always]]"},
 		"keys that never repeat get none":  {func(row int) string { return fmt.Sprint(row) }, nil, 9, "[[]]"},
