@@ -9,6 +9,9 @@ import (
 
 	"flightd/catalog"
 	"flightd/internal/engine"
+	"flightd/internal/ingest"
+	"flightd/internal/ingest/files"
+	"flightd/internal/ingest/record"
 	"flightd/internal/shred"
 )
 
@@ -66,6 +69,24 @@ func shredding(t *testing.T, format string) func(*engine.Engine) error {
 	}
 }
 
+func ingesting(t *testing.T) func(*engine.Engine) error {
+	path := filepath.Join(t.TempDir(), "more.jsonl")
+	must(0, os.WriteFile(path, []byte(`{"id": 100, "part": 0, "tags": {"k": "a"}}`+"\n"+`{"id": 101, "part": 1, "tags": {"k": "b"}}`), 0o600))
+	return func(e *engine.Engine) error {
+		load, err := ingest.Open(t.Context(), e, ingest.Config{
+			Table: "t", Threads: 1, Format: record.Options{Notice: t.Logf},
+			Open: func(options record.Options) (ingest.Source, error) {
+				return files.Open(files.Config{Paths: []string{path}}, options)
+			},
+		})
+		if err != nil {
+			return err
+		}
+		defer load.Close()
+		return load.Run(t.Context())
+	}
+}
+
 // A write that succeeds has happened once. One that fails has happened wholly or
 // not at all, and in the second case works when it is tried again.
 func TestWritersSurviveFaults(t *testing.T) {
@@ -83,6 +104,7 @@ func TestWritersSurviveFaults(t *testing.T) {
 		"drop":            {statement(t, "drop table t"), "none none"},
 		"shred":           {shredding(t, "parquet"), "100 4950 100 4950"},
 		"shred to Paimon": {shredding(t, "paimon"), "100 4950 100 4950"},
+		"ingest":          {ingesting(t), "102 5151 none"},
 		"compact": {func(e *engine.Engine) error {
 			_, err := e.Lake().Compact(t.Context(), catalog.Name{Schema: catalog.DefaultSchema, Table: "t"}, catalog.CompactOptions{Threads: 1})
 			return err
