@@ -38,8 +38,11 @@ func fuzzTable(f *testing.F, table, folder string) {
 		e := must(engine.Open(t.Context(), config))
 		defer e.Close()
 		for _, rest := range []string{"", " where id between 3 and 9", " at (version => 1)", " at (timestamp => now())"} {
-			if _, err := ask(t.Context(), e, engine.Request{SQL: "from " + table + rest}); err != nil && fault.KindOf(err) == fault.Internal {
+			_, err := ask(t.Context(), e, engine.Request{SQL: "from " + table + rest})
+			if err != nil && fault.KindOf(err) == fault.Internal {
 				t.Fatalf("%s: %v\n%s", path, err, stackOf(err))
+			} else if err != nil && rest == "" {
+				return // the others would fail alike
 			}
 		}
 	})

@@ -115,12 +115,21 @@ func (f *File) read(lane *pipeline.Lane, data []byte, offset int64) (err error) 
 	return nil
 }
 
+// slowToFree is a size that the system may take long to free. Neither a result
+// nor a cancellation waits for that.
+const slowToFree = 16 << 20
+
 // Close deletes the file.
 func (f *File) Close() {
+	size := f.size.Swap(0)
 	if f.folder != nil {
-		f.folder.used.Add(-f.size.Swap(0))
+		f.folder.used.Add(-size)
 	}
 	if f.file == nil {
+		return
+	}
+	if size > slowToFree && !f.named {
+		go f.file.Close()
 		return
 	}
 	_ = f.file.Close() // nobody will read it again
