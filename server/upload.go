@@ -38,6 +38,7 @@ func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
 type checkedUpload struct {
 	flight.FlightService_DoPutServer
 	first     *flight.FlightData // received, and not yet passed on
+	headers   ipcguard.Headers
 	isEndless bool
 	bytes     int
 }
@@ -51,5 +52,5 @@ func (u *checkedUpload) Recv() (data *flight.FlightData, err error) {
 	if u.bytes += proto.Size(data); u.bytes > maxRequest && !u.isEndless {
 		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", maxRequest>>20)
 	}
-	return data, ipcguard.CheckHeader(data.GetDataHeader())
+	return data, u.headers.Check(data.GetDataHeader())
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -27,11 +28,11 @@ func schemaHeader(depth int) []byte {
 }
 
 func TestCheckHeaderLimitsDepth(t *testing.T) {
-	if err := CheckHeader(schemaHeader(MaxTypeDepth - 1)); err != nil {
+	if err := new(Headers).Check(schemaHeader(MaxTypeDepth - 1)); err != nil {
 		t.Error(err)
 	}
-	if err := CheckHeader(schemaHeader(MaxTypeDepth)); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "nested") {
-		t.Errorf("CheckHeader = %v", err)
+	if err := new(Headers).Check(schemaHeader(MaxTypeDepth)); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), "nested") {
+		t.Errorf("Check = %v", err)
 	}
 }
 
@@ -41,7 +42,7 @@ func TestArrowSurvivesEveryHeaderThatPasses(t *testing.T) {
 	for at := 0; at < len(header); at += 4 {
 		damaged := bytes.Clone(header)
 		copy(damaged[at:], "\xf0\xff\xff\x7f")
-		if CheckHeader(damaged) != nil {
+		if new(Headers).Check(damaged) != nil {
 			refused++
 			continue
 		}
@@ -49,5 +50,41 @@ func TestArrowSurvivesEveryHeaderThatPasses(t *testing.T) {
 	}
 	if refused < 10 {
 		t.Errorf("only %d damaged headers were refused", refused)
+	}
+}
+
+type headerList [][]byte
+
+func (l *headerList) Start() error { return nil }
+func (l *headerList) Close() error { return nil }
+
+func (l *headerList) WritePayload(payload ipc.Payload) error {
+	*l = append(*l, bytes.Clone(payload.Meta().Bytes()))
+	return nil
+}
+
+func TestEachViewColumnNeedsItsCountOfBuffers(t *testing.T) {
+	headersOf := func(types ...arrow.DataType) (headers headerList) {
+		fields := make([]arrow.Field, len(types))
+		for i := range fields {
+			fields[i] = arrow.Field{Name: "x", Type: types[i]}
+		}
+		builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
+		if err := ipc.NewWriterWithPayloadWriter(&headers, ipc.WithSchema(builder.Schema())).Write(builder.NewRecordBatch()); err != nil {
+			t.Fatal(err)
+		}
+		return headers
+	}
+	view := arrow.BinaryTypes.StringView
+	one := headersOf(view)
+	two := headersOf(view, arrow.ListOf(view), &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String})
+	var stream Headers
+	for _, header := range two {
+		if err := stream.Check(header); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if stream.Check(one[1]) == nil {
+		t.Error("a record with one count passed for two view columns")
 	}
 }

@@ -97,8 +97,9 @@ func (s *arrowStream) open() error {
 // checkedMessages looks at each header before arrow-go does.
 type checkedMessages struct {
 	ipc.MessageReader
-	from   *bufio.Reader
-	header bytes.Buffer // checked, and not yet passed on
+	from    *bufio.Reader
+	header  bytes.Buffer // checked, and not yet passed on
+	headers ipcguard.Headers
 }
 
 func (m *checkedMessages) Read(into []byte) (int, error) {
@@ -126,7 +127,7 @@ func (m *checkedMessages) Message() (*ipc.Message, error) {
 	if _, err := io.CopyN(&m.header, m.from, prefixBytes+length); err != nil {
 		return nil, io.ErrUnexpectedEOF
 	}
-	if err := ipcguard.CheckHeader(m.header.Bytes()[prefixBytes:]); err != nil {
+	if err := m.headers.Check(m.header.Bytes()[prefixBytes:]); err != nil {
 		return nil, err
 	}
 	return m.MessageReader.Message()
