@@ -15,9 +15,9 @@ import adbc_driver_flightsql.dbapi as adbc
 import adbc_driver_manager
 import pyarrow as pa
 import pytest
-import substrait_plans as sp
 from pyarrow import flight
 
+import substrait_plans as sp
 from harness import Server, leave_out
 from lakes import configured, failure, ticket_for, values, write
 
@@ -230,7 +230,13 @@ def test_links(server, lake, outside):
     links = {"file.parquet": secret, "folder": outside.folder, "schema.db": "../lake2", "linked/b.parquet": secret}
     for link, target in (links | {"linked/c": "../../lake2", "logged/_delta_log": outside.folder}).items():
         (lake / link).symlink_to(target)
-    for table in "file", "folder", "schema.secret", "logged", *(f"read_parquet('linked/{end}')" for end in ["b*", "c/*"]):
+    for table in (
+        "file",
+        "folder",
+        "schema.secret",
+        "logged",
+        *(f"read_parquet('linked/{end}')" for end in ["b*", "c/*"]),
+    ):
         refused(server, f"from {table}")
     assert values(server, "from linked") == [1]
     refused(server, "create table folder as select 1 as x")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-import substrait_plans as sp
 
+import substrait_plans as sp
 from bench.wire import field
 from harness import Server, program
 from lakes import values, write
