@@ -35,7 +35,7 @@ type outcome struct {
 }
 
 func (r reading) chunks(t testing.TB, input []byte) (chunks []record.Chunk, err error) {
-	r.options.Memory, r.options.Notice = memory.NewPool(1<<30).NewAccount(), func(string, ...any) {}
+	r.options.Memory, r.options.Notice = memory.NewPool(256<<20).NewAccount(), func(string, ...any) {}
 	var splitter record.Splitter
 	if r.split == nil {
 		splitter = r.format.Split("input", bytes.NewReader(input), r.options)

@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,16 @@ func TestArrowStreamsInARowAndCutShort(t *testing.T) {
 		if got := (reading{format: format.Arrow}).of(t, stream[:len(stream)-missing]); got.err == nil {
 			t.Errorf("without its last %d bytes: %+v", missing, got)
 		}
+	}
+}
+
+func TestArrowBuffersStayWithinTheMemoryLimit(t *testing.T) {
+	_, file, _ := typedFiles(t)
+	// A compressed buffer starts with the length that it inflates to.
+	at := strings.Index(file, "\x28\xb5\x2f\xfd") - 8
+	huge := file[:at] + string(binary.LittleEndian.AppendUint64(nil, 3<<30)) + file[at+8:]
+	if got := arrowFileReading(huge).of(t, huge); got.err == nil || !strings.Contains(got.err.Error(), "inflate to more than") {
+		t.Errorf("%+v", got)
 	}
 }
 

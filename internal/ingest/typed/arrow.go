@@ -17,12 +17,11 @@ import (
 	"flightd/internal/vector"
 )
 
-// The limits of one Arrow record batch, and of all that are in memory at once.
+// The limits of one Arrow record batch.
 const (
 	maxHeaderBytes = 16 << 20
 	maxBatchBytes  = 1 << 30
 	maxBatchValues = 1 << 27
-	maxHeldBytes   = 4 << 30
 )
 
 // ArrowStreamMagic starts each message of a stream.
@@ -35,11 +34,16 @@ type arrowStream struct {
 	records *ipc.Reader // nil between streams
 	fields  []vector.Field
 	rows    int64
+	room    int // for the batches that are in memory at once
 }
 
 // SplitArrow returns the chunks of IPC streams one after another.
-func SplitArrow(name string, from io.Reader, _ record.Options) record.Splitter {
-	return &arrowStream{origin: record.Origin{Name: name, Unit: record.Row}, from: bufio.NewReader(from)}
+func SplitArrow(name string, from io.Reader, options record.Options) record.Splitter {
+	return newArrowStream(record.Origin{Name: name, Unit: record.Row}, from, options)
+}
+
+func newArrowStream(origin record.Origin, from io.Reader, options record.Options) *arrowStream {
+	return &arrowStream{origin: origin, from: bufio.NewReader(from), room: int(options.Memory.Pool().Limit() / 2)}
 }
 
 // Next implements record.Splitter. Each stream starts with an empty chunk, for its schema.
@@ -78,7 +82,7 @@ func (s *arrowStream) next() (_ *arrowBatch, err error) {
 }
 
 func (s *arrowStream) open() error {
-	allocator := ipc.WithAllocator(ipcguard.BoundedAllocator(maxHeldBytes))
+	allocator := ipc.WithAllocator(ipcguard.BoundedAllocator(s.room))
 	messages := &checkedMessages{from: s.from}
 	messages.MessageReader = ipc.NewMessageReader(messages, allocator, ipc.WithBodySizeLimit(maxBatchBytes))
 	records, err := ipc.NewReaderFromMessageReader(messages, allocator)

@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 
@@ -15,11 +14,12 @@ type arrowMessages struct {
 	origin   record.Origin
 	messages []record.Message // those not yet decoded
 	size     int
+	options  record.Options
 }
 
 // FromArrowMessages returns a chunk with a record for each row of each message.
-func FromArrowMessages(origin record.Origin, messages []record.Message, _ record.Options) record.Chunk {
-	c := &arrowMessages{origin: origin, messages: messages}
+func FromArrowMessages(origin record.Origin, messages []record.Message, options record.Options) record.Chunk {
+	c := &arrowMessages{origin: origin, messages: messages, options: options}
 	for _, message := range messages {
 		c.size += len(message.Value)
 	}
@@ -33,7 +33,7 @@ func (*arrowMessages) Release()    {}
 func (*arrowMessages) Fields() []vector.Field { return nil }
 
 func (c *arrowMessages) open(message record.Message) *arrowStream {
-	return &arrowStream{origin: c.origin, from: bufio.NewReader(bytes.NewReader(message.Value))}
+	return newArrowStream(c.origin, bytes.NewReader(message.Value), c.options)
 }
 
 func (c *arrowMessages) Survey(records *infer.Node) {
