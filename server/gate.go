@@ -27,6 +27,7 @@ import (
 // panic into a status.
 type gate struct {
 	current     atomic.Pointer[generation]
+	closed      atomic.Bool
 	connections *connections
 
 	log      *slog.Logger
@@ -96,10 +97,10 @@ func (g *gate) admit(ctx context.Context, call arrival, work func(context.Contex
 	return g.report(ctx, call.method, c.query, err)
 }
 
-// hold returns the current generation, or nil after the last. The caller must unlock its calls.
+// hold returns the current generation, or nil once the gate is closed. The caller must unlock its calls.
 func (g *gate) hold() *generation {
-	for now, before := g.current.Load(), (*generation)(nil); now != before; now, before = g.current.Load(), now {
-		if now.calls.TryRLock() {
+	for !g.closed.Load() {
+		if now := g.current.Load(); now.calls.TryRLock() { // else it has just been replaced
 			return now
 		}
 	}

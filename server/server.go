@@ -139,6 +139,7 @@ func (s *Server) Shutdown(ctx context.Context) {
 	if s.stopping.Err() != nil {
 		return
 	}
+	s.gate.closed.Store(true)
 	s.stop()
 	s.retiring.Go(s.gate.current.Load().retire)
 	defer context.AfterFunc(ctx, func() {

@@ -71,7 +71,12 @@ func (s *watchedStream) SendMsg(message any) error {
 		}
 		s.replied = true
 	}
-	return s.await(s.ServerStream.SendMsg, message, "read")
+	err := s.await(s.ServerStream.SendMsg, message, "read")
+	if err != nil {
+		// The stream is over, and gRPC may say so in other words before it ends the context.
+		callerOf(s.ctx).query.Stop(context.Canceled)
+	}
+	return err
 }
 
 func (s *watchedStream) RecvMsg(message any) error {

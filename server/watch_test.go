@@ -85,7 +85,7 @@ func TestUsersSeeAndCancelTheirOwnQueriesAndAdministratorsAll(t *testing.T) {
 func TestCancelFreesAQueryWhoseClientDoesNotRead(t *testing.T) {
 	client := dial(t, start(t, server.Config{}))
 	id, finish := begin(t.Context(), client, flood)
-	eventually(t.Context(), t, client, "select result_rows > 100000 from system.queries where id = '"+id+"'", "true")
+	eventually(t.Context(), t, client, stateOf(id), "paused")
 	expect(t.Context(), t, client, "call cancel_query('"+id+"')", "")
 	eventually(t.Context(), t, client, stateOf(id), "cancelled")
 	expectStatus(t, finish(), codes.Canceled, id)

@@ -17,6 +17,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -38,8 +39,9 @@ type soak struct {
 	timings  bool
 	only     string
 
-	server *server
-	missed []error
+	server      *server
+	outOfMemory atomic.Int64
+	missed      []error
 }
 
 func main() {
@@ -101,7 +103,7 @@ func (s *soak) phases(ctx context.Context) error {
 	return err
 }
 
-// judge prints a figure with its target. One of time counts only with -timings.
+// judge prints a figure with its target. One that depends on timing counts only with -timings.
 func (s *soak) judge(met, isTiming bool, format string, args ...any) {
 	verdict := "ok    "
 	switch {

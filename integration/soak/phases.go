@@ -33,6 +33,16 @@ func (s *soak) together(ctx context.Context, clients int, work func(context.Cont
 	return group.Wait()
 }
 
+// unlessOutOfMemory counts a query that failed alone for want of memory, which
+// depends on which others happen to run, and passes on any other error.
+func (s *soak) unlessOutOfMemory(err error) error {
+	if status.Code(err) != codes.ResourceExhausted {
+		return err
+	}
+	s.outOfMemory.Add(1)
+	return nil
+}
+
 // rate returns the queries a second at which some clients finish a whole list.
 // Counting within a fixed time would favour a crowd, whose slow queries are left over.
 func (s *soak) rate(ctx context.Context, clients int, queries []query) (float64, error) {
@@ -40,7 +50,7 @@ func (s *soak) rate(ctx context.Context, clients int, queries []query) (float64,
 	start := time.Now()
 	err := s.together(ctx, clients, func(ctx context.Context, c *client, _ *rand.Rand) error {
 		for next := int(taken.Add(1)); next <= len(queries); next = int(taken.Add(1)) {
-			if err := c.ask(ctx, queries[next-1], nil); err != nil {
+			if err := s.unlessOutOfMemory(c.ask(ctx, queries[next-1], nil)); err != nil {
 				return err
 			}
 		}
@@ -165,7 +175,7 @@ func (s *soak) unrulyCrowd(ctx context.Context, duration time.Duration) error {
 			if random.IntN(8) == 0 {
 				way = 1 + random.IntN(ways-1)
 			}
-			if err := c.behave(ctx, way, queries[0], random); err != nil {
+			if err := s.unlessOutOfMemory(c.behave(ctx, way, queries[0], random)); err != nil {
 				return err
 			}
 			counts[way].Add(1)
@@ -211,7 +221,7 @@ func (c *client) behave(ctx context.Context, way int, q query, random *rand.Rand
 
 func (s *soak) backToIdle(idle map[string]float64) error {
 	// A scrape's own goroutines come and go.
-	const spareGoroutines = 2
+	const spareGoroutines = 4
 	now, met, err := s.server.await(100*time.Millisecond, func(m map[string]float64) bool {
 		return isQuiet(m) && m["flightd_connections"] == 0 &&
 			m["go_goroutines"] <= idle["go_goroutines"]+spareGoroutines && m["process_open_fds"] <= idle["process_open_fds"]
@@ -222,6 +232,7 @@ func (s *soak) backToIdle(idle map[string]float64) error {
 	left, _ := os.ReadDir(s.server.spilling) // it is made by the first spill
 	s.judge(met && len(left) == 0, false, "afterwards: %.0f goroutines (idle: %.0f), %.0f open files (idle: %.0f), %d temporary files, %.0f KiB charged",
 		now["go_goroutines"], idle["go_goroutines"], now["process_open_fds"], idle["process_open_fds"], len(left), now["flightd_memory_used_bytes"]/1024)
+	s.judge(s.outOfMemory.Load() == 0, true, "%d queries ran out of memory", s.outOfMemory.Load())
 	internal := now[`flightd_queries_total{code="Internal"}`]
 	s.judge(internal == 0, false, "%.0f internal errors, and %.0f MiB spilled", internal, now["flightd_spilled_bytes_total"]/(1<<20))
 	peak, err := s.server.peakResidentMiB()

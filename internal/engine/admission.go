@@ -183,6 +183,13 @@ func (me *applicant) leave() {
 }
 
 func (a *admission) await(ctx context.Context, me *applicant) error {
+	select {
+	case <-me.admitted:
+		if a.shareIsFree() {
+			return nil
+		}
+	default:
+	}
 	timeout := time.NewTimer(me.Limits.QueueTimeout)
 	defer timeout.Stop()
 	var retry <-chan time.Time

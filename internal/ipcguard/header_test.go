@@ -27,7 +27,7 @@ func schemaHeader(depth int) []byte {
 	return payload.Meta().Bytes()
 }
 
-func TestCheckHeaderLimitsDepth(t *testing.T) {
+func TestCheckLimitsDepth(t *testing.T) {
 	if err := new(Headers).Check(schemaHeader(MaxTypeDepth - 1)); err != nil {
 		t.Error(err)
 	}
