@@ -393,7 +393,8 @@ def test_a_full_disk_loses_nothing_that_was_committed(lake, room):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     lake.load(lake.file(many(10)))
-    source = lake.file(many())
+    rng = random.Random(2)
+    source = lake.file([{"pad": rng.randbytes(40).hex()} for _ in range(2000)])  # which no codec fits in the room
     assert "too large" in lake.refusal(source, preexec_fn=fill_disk)
     lake.load(source)
-    assert lake.rows("select count(*) from t") == [(MANY + 10,)]
+    assert lake.rows("select count(*) from t") == [(2010,)]
