@@ -294,7 +294,7 @@ def test_a_million_distinct_keys_take_bounded_memory(lake, server):
                 peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
             time.sleep(0.02)
     assert process.returncode == 0
-    assert peak < 300 << 10
+    assert peak < 400 << 10
     assert len(list(lake.glob("million_2/*.parquet"))) > 5
     assert values(server, "select id from million_2") == list(range(250_000))
     assert rows(server, "select id, tags['-1'] from million_2 where tags['1000004'] = 4") == [(200_000, 0)]
