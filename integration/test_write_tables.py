@@ -20,6 +20,8 @@ PARTITIONS = {"plain": "", "by_text": "kind", "by_many": "flag, day, price, inst
 # An environment with the release of PySpark that these jars were built for.
 SPARK = os.environ.get("FLIGHTD_DELTA_SPARK")
 DELTA, DELTA_JARS = "4.4.1", ["delta-spark_4.2_2.13", "delta-storage", "delta-kernel-api", "delta-kernel-defaults"]
+# So many close integers are stored as DELTA_BINARY_PACKED.
+COUNTED = "select range as id from range(40000)"
 # Each lies at the edge of a file's statistics.
 FILTERS = [
     "id = 10",
@@ -55,6 +57,7 @@ def written(tmp_path_factory):
             server.query(f"create table {name} {clause} as {typed_rows(0, 10)}")
             for first in range(10, 110, 10):
                 server.query(f"insert into {name} {typed_rows(first, first + 10)}")
+        server.query(f"create table counted as {COUNTED}")
         server.lake = lake
         yield server
 
@@ -82,13 +85,15 @@ def test_flightd_reads_what_it_wrote(written, oracle, table):
 def test_deltalake_reads_what_flightd_wrote(written, from_checkpoints, oracle, tmp_path):
     requests = {name: (from_checkpoints / name, "select * from t") for name in PARTITIONS}
     requests |= {"commits": (written.lake / "by_text", "select * from t")}
+    counted = {"counted": (written.lake / "counted", "select * from t")}
     filters = {f"filter{i}": f"select id from t where {each}" for i, each in enumerate(FILTERS) if "wide" not in each}
     read = read_by_deltalake(
-        tmp_path, requests | {name: (written.lake / "plain", sql) for name, sql in filters.items()}
+        tmp_path, requests | counted | {name: (written.lake / "plain", sql) for name, sql in filters.items()}
     )
     want = oracle("from t")
     for name in requests:
         assert_same(read[name].select(want.column_names), want)
+    assert_same(read["counted"], oracle(COUNTED))
     for name, sql in filters.items():
         assert_same(read[name], oracle(sql))
 
@@ -105,6 +110,7 @@ def test_spark_reads_what_flightd_wrote(written, from_checkpoints, oracle, tmp_p
     requests = {name: (from_checkpoints / name, "select * from t") for name in PARTITIONS}
     requests |= {
         "commits": (written.lake / "by_text", "select * from t"),
+        "counted": (written.lake / "counted", "select * from t"),
         "filtered": (written.lake / "plain", filtered),
         "skipping": (written.lake / "plain", "select id from t where nested.n = 42"),
     }
@@ -112,7 +118,7 @@ def test_spark_reads_what_flightd_wrote(written, from_checkpoints, oracle, tmp_p
     script = ROOT / "integration/writers/read_with_spark.py"
     subprocess.run([f"{SPARK}/bin/python", script, json.dumps(requests, default=str), tmp_path, *jars], check=True)
     for name, (_, sql) in requests.items():
-        assert_same(pq.read_table(tmp_path / name), oracle(sql))
+        assert_same(pq.read_table(tmp_path / name), oracle(COUNTED if name == "counted" else sql))
     assert (tmp_path / "skipping/_files").read_text() == "1"
 
 
