@@ -12,7 +12,7 @@ import (
 
 var foundations = []string{
 	"internal/fault", "internal/names", "internal/release", "internal/memory", "internal/vector",
-	"internal/ipcguard", "internal/ipcguard", "internal/shredding", "internal/writer", "internal/plan",
+	"internal/ipcguard", "internal/shredding", "internal/writer", "internal/plan",
 	"internal/function", "internal/scan", "internal/predicate", "internal/store",
 }
 

@@ -140,7 +140,7 @@ func damage(random *rand.Rand, message protoreflect.Message, parts []protoreflec
 		value = value.List().NewElement()
 	}
 	n := random.IntN(14) - 2
-	switch field.Kind() { //nolint:exhaustive // the others keep their zero value
+	switch field.Kind() { // the others keep their zero value
 	case protoreflect.Int32Kind:
 		value = protoreflect.ValueOfInt32(int32(n))
 	case protoreflect.Int64Kind:

@@ -3,6 +3,7 @@ package ingest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ type topic struct {
 func newTopic(t *testing.T, broker string, partitions int32, options ...kgo.Opt) *topic {
 	name := regexp.MustCompile(`\W`).ReplaceAllString(t.Name(), "-")
 	k := &topic{t: t, name: name, address: "kafka://" + broker + "/" + name}
-	k.options = append(options, kgo.SeedBrokers(broker), kgo.DefaultProduceTopic(name), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+	k.options = append(slices.Clip(options), kgo.SeedBrokers(broker), kgo.DefaultProduceTopic(name), kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.MetadataMinAge(50*time.Millisecond), kgo.UnknownTopicRetries(-1))
 	k.create(partitions)
 	return k

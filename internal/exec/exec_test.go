@@ -150,7 +150,7 @@ func TestFailuresEndTheQueryAloneAndLeaveNothing(t *testing.T) {
 		for wanted, fail := range map[string]func(context.CancelFunc) error{
 			"damaged":              func(context.CancelFunc) error { return fault.Corruptf("damaged") },
 			"internal error: oops": func(context.CancelFunc) error { panic("oops") },
-			"context canceled":     func(cancel context.CancelFunc) error { cancel(); return nil },
+			"context canceled":     func(cancel context.CancelFunc) error { cancel(); return nil }, //nolint:unparam // the table sets its type
 		} {
 			synctest.Test(t, func(t *testing.T) {
 				options, table := w.options(t), countingTable(900)

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/md5" //nolint:gosec // S3's checksum, which guards against accidents only
+	"crypto/md5" // S3's checksum, which guards against accidents only
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -29,7 +29,7 @@ const (
 
 // send runs a request whose body is data, which the service checks against its digest.
 func (b *Bucket) send(ctx context.Context, path string, data []byte, try func(ctx context.Context, body io.Reader, digest string) error) error {
-	sum := md5.Sum(data) //nolint:gosec // see the import
+	sum := md5.Sum(data)
 	digest := base64.StdEncoding.EncodeToString(sum[:])
 	return b.retry(ctx, path, false, func(ctx context.Context, progress func()) error {
 		body := &lentBody{rest: data, progress: progress}

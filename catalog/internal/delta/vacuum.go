@@ -113,9 +113,11 @@ func (t *Table) trimLog(ctx context.Context, before time.Time) error {
 		match := logName.FindStringSubmatch(entry.Name())
 		if match == nil {
 			continue
-		} else if entry.Modified >= before.UnixNano() {
+		}
+		if entry.Modified >= before.UnixNano() {
 			break
-		} else if match[1] != version {
+		}
+		if match[1] != version {
 			version, first = match[1], len(paths)
 		}
 		if paths = append(paths, entry.Path); entry.Name() == version+".checkpoint.parquet" && entry.Size > 0 {

@@ -2,8 +2,8 @@ package text
 
 import (
 	"bytes"
-	"crypto/md5"  //nolint:gosec // users ask for it by name
-	"crypto/sha1" //nolint:gosec // users ask for it by name
+	"crypto/md5"  // users ask for it by name
+	"crypto/sha1" // users ask for it by name
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -23,8 +23,8 @@ import (
 )
 
 func init() {
-	defineEncoder("md5", func(dst, s []byte) []byte { sum := md5.Sum(s); return hex.AppendEncode(dst, sum[:]) })   //nolint:gosec // as above
-	defineEncoder("sha1", func(dst, s []byte) []byte { sum := sha1.Sum(s); return hex.AppendEncode(dst, sum[:]) }) //nolint:gosec // as above
+	defineEncoder("md5", func(dst, s []byte) []byte { sum := md5.Sum(s); return hex.AppendEncode(dst, sum[:]) })
+	defineEncoder("sha1", func(dst, s []byte) []byte { sum := sha1.Sum(s); return hex.AppendEncode(dst, sum[:]) })
 	defineEncoder("sha256", func(dst, s []byte) []byte { sum := sha256.Sum256(s); return hex.AppendEncode(dst, sum[:]) })
 	defineEncoder("base64 to_base64", base64.StdEncoding.AppendEncode)
 	defineEncoder("url_encode", func(dst, s []byte) []byte {

@@ -81,13 +81,14 @@ func (s *Source) Next(ctx context.Context, size int) (chunk record.Chunk, err er
 		if err == nil {
 			chunk, err = s.current.Next(ctx, size)
 		}
-		if errors.Is(err, io.ErrUnexpectedEOF) {
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, fault.Invalidf("%s is cut short: %w", s.name, err)
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("%s: %w", s.name, err)
-		} else if chunk == nil {
+		case chunk == nil:
 			s.closeFile()
-		} else if len(s.closers) == 0 { // a chunk of Parquet reads the file itself
+		case len(s.closers) == 0: // a chunk of Parquet reads the file itself
 			s.read.Add(int64(chunk.Size()))
 		}
 	}

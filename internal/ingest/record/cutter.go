@@ -91,7 +91,7 @@ func (c *Cutter) fill(buffer []byte, filled int) (int, error) {
 	for filled < len(buffer) && !c.ended {
 		n, err := c.From.Read(buffer[filled:])
 		switch filled += n; {
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is damage
+		case err == io.EOF: // a wrapped EOF is damage
 			c.ended = true
 		case errors.Is(err, ErrPause):
 			return filled, nil

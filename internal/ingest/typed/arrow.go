@@ -71,7 +71,7 @@ func (s *arrowStream) next() (_ *arrowBatch, err error) {
 	if err != nil {
 		return nil, fault.Invalidf("the Arrow data is damaged after row %d: %w", s.rows, err)
 	}
-	if _, err := s.from.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is damage
+	if _, err := s.from.Peek(1); err == io.EOF { // a wrapped EOF is damage
 		return nil, nil
 	}
 	if err := s.open(); err != nil {

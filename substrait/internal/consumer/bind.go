@@ -38,7 +38,7 @@ type Options struct {
 
 // binder holds the state of one reading of a plan.
 type binder struct {
-	ctx context.Context //nolint:containedctx // a binder lives for one call
+	ctx context.Context // a binder lives for one call
 	Options
 	source    *pb.Plan
 	producer  functions.Producer

@@ -65,8 +65,6 @@ func (w *writer) sort(n *plan.Sort) written {
 }
 
 // limit uses the older, plain numbers, which are all that substrait-go reads.
-//
-//nolint:staticcheck // see above
 func (w *writer) limit(n *plan.Limit) written {
 	input := w.node(n.Input)
 	rel := &pb.FetchRel{Common: direct(), Input: input.rel, OffsetMode: &pb.FetchRel_Offset{Offset: n.Offset}, CountMode: &pb.FetchRel_Count{Count: n.Count}}

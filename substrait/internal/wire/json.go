@@ -204,7 +204,7 @@ func (t *transcoder) packed(anyMessage protoreflect.MessageDescriptor) error {
 	t.out = protowire.AppendString(protowire.AppendTag(t.out, 1, protowire.BytesType), url)
 	known, err := protoregistry.GlobalTypes.FindMessageByName(typeName(url))
 	if err != nil || known.Descriptor().ParentFile().Package() != "flightd" {
-		return nil //nolint:nilerr // the binder ignores or refuses it by its name
+		return nil // the binder ignores or refuses it by its name
 	}
 	encoded, err := retranscode(members, known.Descriptor())
 	t.out = protowire.AppendBytes(protowire.AppendTag(t.out, 2, protowire.BytesType), encoded)
