@@ -11,7 +11,8 @@ TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
 TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
 
 # The packages whose goroutines share state.
-CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/...
+CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/... \
+	./internal/ingest ./internal/shred
 
 export CGO_ENABLED := 0
 # As in a release, so that every target shares one build cache.
@@ -19,7 +20,7 @@ export GOFLAGS += -trimpath
 export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
-.PHONY: build tools test test-full test-superset test-kafka race lint soak fuzz generate editor dist promise
+.PHONY: build tools test test-full test-superset test-delta-spark test-kafka race lint soak fuzz generate editor dist promise
 .PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
 .PHONY: bench-shredded bench-ingest bench-scaling
 
@@ -71,6 +72,12 @@ test-superset: build tools
 	python3 -m venv $(TOOLS)/superset
 	$(TOOLS)/superset/bin/pip install --quiet apache-superset==6.1.0 rich cachetools flask-caching==2.3.1 ./clients/python
 	FLIGHTD_SUPERSET=$(abspath $(TOOLS))/superset $(VENV)/pytest integration/test_superset.py
+
+# Delta's connector is not built for the newest Spark.
+test-delta-spark: build tools
+	python3 -m venv $(TOOLS)/delta-spark
+	$(TOOLS)/delta-spark/bin/pip install --quiet pyspark==4.2.0
+	FLIGHTD_DELTA_SPARK=$(abspath $(TOOLS))/delta-spark $(VENV)/pytest integration/test_write_tables.py -k spark
 
 test-kafka: build
 	mvn --quiet --batch-mode --file integration/ingest dependency:copy-dependencies -DoutputDirectory=$(abspath $(TOOLS))/kafka
@@ -133,6 +140,9 @@ bench-files: build tools
 
 bench-s3: build tools $(LAKES)/maps
 	$(BENCH)/object_store.py $(LAKES)/maps --flightd ./flightd --weed $(abspath $(TOOLS))/bin/weed --writers $(TOOLS)/writers/bin/python
+
+bench-shredded: build tools $(LAKES)/maps
+	$(BENCH)/shredded.py $(LAKES)/maps --flightd ./flightd --writers $(TOOLS)/writers/bin/python $(ARGS)
 
 bench-ingest: build tools
 	$(BENCH)/json_ingest.py $(LAKES)/ingest --flightd ./flightd $(ARGS)

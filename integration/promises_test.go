@@ -108,7 +108,8 @@ func (f face) reachable() (declarations []string) {
 		}
 	}
 	for name, declaration := range f {
-		if declaration != "type" && strings.Count(name, ".") == 1 {
+		// Programs use catalog only to configure a server.
+		if declaration != "type" && strings.Count(name, ".") == 1 && !strings.HasPrefix(name, "catalog.") {
 			visit(name)
 		}
 	}
