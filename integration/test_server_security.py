@@ -148,6 +148,12 @@ def test_a_view_is_granted_without_its_table_and_still_prunes(server, corpus_ora
     assert through_view["bytes_read"] == direct["bytes_read"]
 
 
+def test_a_plan_does_not_show_the_table_behind_a_view(server):
+    for explain in "explain", "explain analyze", "explain (format substrait)":
+        with pytest.raises(adbc_driver_manager.Error, match="EXPLAIN needs a grant"):
+            run(server, bearer(ANALYST_TOKEN), f"{explain} select id from services")
+
+
 def test_a_users_settings_apply(server):
     assert run(server, bearer(ANALYST_TOKEN), "select 1.5").schema.types == [pa.float64()]
     assert run(server, bearer(BOT_TOKEN), "select 1.5").schema.types == [pa.decimal128(2, 1)]

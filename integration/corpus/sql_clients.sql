@@ -18,3 +18,6 @@ select column_name, case when is_nullable = 'YES' then 1 end from information_sc
 -- duckdb: select 'lake', 'lake', 'lake', 'main', 'main'
 select current_database(), database(), current_catalog, current_schema, current_schema();
 select current_date = current_timestamp::date, localtimestamp = now()::timestamp;
+
+-- error: unknown schema "mian"; did you mean "main"
+use mian;

@@ -98,6 +98,11 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 	if err != nil {
 		return nil, err
 	}
+	if *r.borrowed { // a plan would show the view's tables and conditions
+		if request.Traced = false; s.explain != nil {
+			return nil, fault.Errorf(fault.Denied, "EXPLAIN needs a grant for the tables that a view reads")
+		}
+	}
 	s.unbound = len(s.ParameterTypes) > 0 && request.Parameters == nil
 	if s.query == nil {
 		s.Schema = vector.ArrowSchema(nil)
@@ -154,6 +159,9 @@ func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) e
 			s.Change.Name, err = settingName(set.Name)
 		} else {
 			s.Change.Name, s.Change.Value, err = Setting(set.Name, set.Value)
+		}
+		if err == nil && !set.Reset && s.Change.Name == schemaSetting {
+			err = r.checkSchema(ctx, s.Change.Value)
 		}
 	}
 	return err

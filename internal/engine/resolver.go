@@ -33,6 +33,8 @@ type resolver struct {
 	snapshots        map[string]*catalog.Snapshot
 	openViews        []Table
 	expansions       *int
+	// borrowed is set once a view has read a table that the user may not.
+	borrowed *bool
 }
 
 func (e *Engine) newResolver(request Request) (*resolver, error) {
@@ -50,7 +52,8 @@ func (e *Engine) newResolver(request Request) (*resolver, error) {
 	return &resolver{
 		engine: e, settings: settings, env: env, schema: env.Schema, mayRead: request.MayRead,
 		userMayRead: request.MayRead, temporary: request.Session.temporaryTables(), input: request.Input,
-		pinned: request.Versions, versions: map[string]string{}, snapshots: map[string]*catalog.Snapshot{}, expansions: new(int),
+		pinned: request.Versions, versions: map[string]string{}, snapshots: map[string]*catalog.Snapshot{},
+		expansions: new(int), borrowed: new(bool),
 	}, nil
 }
 
@@ -144,6 +147,9 @@ func unknownTable(name []string, tables []Table) error {
 }
 
 func (r *resolver) read(ctx context.Context, table Table, at plan.TimeTravel) (plan.Node, error) {
+	if r.userMayRead != nil && !r.userMayRead(table.Schema, table.Name) {
+		*r.borrowed = true
+	}
 	key := table.String()
 	if at.Version != nil {
 		key += fmt.Sprint(" at version ", *at.Version)
@@ -168,6 +174,9 @@ func (r *resolver) Files(ctx context.Context, uris []string) (*plan.Read, error)
 		if table, err := r.engine.lake.TableOfFiles(ctx, uris); err != nil || !r.mayRead(table.Schema, table.Table) {
 			return nil, fault.Errorf(fault.Denied, "%s: not the files of a table that you may read", strings.Join(uris, ", "))
 		}
+	}
+	if r.mayRead == nil && r.userMayRead != nil {
+		*r.borrowed = true
 	}
 	snapshot, err := r.engine.lake.SnapshotOfFiles(ctx, uris)
 	if err != nil {

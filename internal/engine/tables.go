@@ -32,6 +32,16 @@ func (e *Engine) Schemas(ctx context.Context, request Request) ([]string, error)
 	return schemasOf(tables), err
 }
 
+// checkSchema fails for a schema in which no name could be found.
+func (r *resolver) checkSchema(ctx context.Context, schema string) error {
+	tables, err := r.tables(ctx)
+	known := append(schemasOf(tables), DefaultSchema, informationSchema)
+	if err == nil && schema != "" && names.Find(known, schema, func(name string) string { return name }) < 0 {
+		return fault.Invalidf("unknown schema %q%s", schema, names.Hint(schema, known))
+	}
+	return err
+}
+
 // Fields returns the columns of SELECT * from one of Tables.
 func (e *Engine) Fields(ctx context.Context, request Request, table Table) (_ []vector.Field, err error) {
 	defer fault.Recover(&err)
