@@ -149,6 +149,7 @@ def test_padded_values_stay_text_and_compare_as_numbers(lake, server):
     for condition, want in [
         ("hour between 1 and 2", ["02"]),
         ("hour > 2", ["007", "10"]),
+        ("hour > 1.5", ["007", "02", "10"]),
         ("hour in (7, 0)", ["00", "007"]),
         ("hour = '02'", ["02"]),
         ("hour = '2'", []),

@@ -28,6 +28,8 @@ CASES = [
     ("select quantile_cont(id, ?), string_agg(name, ? order by id) from emp", [0.25, "-"]),
     ("select lag(id, ?) over (order by id), sum(id) over (order by id rows ? preceding) from emp", [2, 1]),
     ("select ?, ?, ? + 1", [7, "a", 1.5]),
+    ("select id from logs where ts > ? - interval 1 hour", [datetime.datetime(2024, 3, 10, 9)]),
+    ("select coalesce(?, ?)", [None, 3]),
     ("select unnest(?)", [[1, 2]]),
     ("from range(?, ?)", [2, 5]),
     ("select * from (values (?, ?), (?, ?)) t(a, b) where a > 1", [1, "x", 2, "y"]),

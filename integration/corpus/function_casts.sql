@@ -24,3 +24,13 @@ select i::tinyint from nums where i = 128;
 select ts::int from logs;
 -- error: cannot mix
 select coalesce(s, i) from nums;
+
+-- Text keeps its fraction when it is ordered against a number.
+-- duckdb: select v::double > 1, v::double > 0.5, 1 > v::double, v::double between 0.55 and 1, v::double >= n from (values ('1.4', 1), ('0.54', 1), ('0.6', 0), ('+Inf', 5)) t(v, n)
+select v > 1, v > 0.5, 1 > v, v between 0.55 and 1, v >= n from (values ('1.4', 1), ('0.54', 1), ('0.6', 0), ('+Inf', 5)) t(v, n);
+-- duckdb: values (false), (true), (true)
+select v > 1700000000000000001 from (values ('1700000000000000001'), ('1700000000000000002'), ('1700000000000000001.4')) t(v);
+
+-- Bare text that is moved by an interval is a timestamp, and keeps its date.
+-- duckdb: select timestamp '2024-01-01 06:00:00', timestamp '2024-01-01 06:00:00', timestamp '2023-12-31'
+select '2024-01-01 05:00:00' + interval 1 hour, interval 1 hour + '2024-01-01 05:00:00', '2024-01-01' - interval 1 day;

@@ -46,6 +46,9 @@ func (s *Statement) bindParameters(ctx context.Context, options Options) (*Bound
 		}
 	}
 	bound, err := s.bindWith(ctx, options, exprs)
+	if err != nil && untypeNulls(exprs, values) {
+		bound, err = s.bindWith(ctx, options, exprs)
+	}
 	if err != nil && values != nil {
 		return nil, err
 	}
@@ -54,6 +57,16 @@ func (s *Statement) bindParameters(ctx context.Context, options Options) (*Bound
 	}
 	bound.ParameterTypes = types
 	return bound, nil
+}
+
+// untypeNulls takes back the guess that a NULL is text, and reports whether there was one.
+func untypeNulls(exprs []plan.Expr, values []vector.Value) (changed bool) {
+	for i, value := range values {
+		if value.Null && exprs[i].Type().Kind == vector.KindText {
+			exprs[i], changed = plan.Constant(vector.NullValue(vector.Null)), true
+		}
+	}
+	return changed
 }
 
 // boundValue gives a value its placeholder's type, unless that would lose a part of it.

@@ -35,7 +35,11 @@ func (o outcomes) admit(order int) byte { return byte(o>>(uint(order+1)&7)) & 1 
 func init() {
 	predicate := registry.Fn(vector.Bool, registry.Any, registry.Any).Refined(operands)
 	for name, holds := range comparisons {
-		registry.DefineKernel(name, predicate.RunsRaw(holds.prepare).Tests(holds.test))
+		overload := predicate
+		if holds != same && holds != below|above {
+			overload = overload.Refined(orderedOperands)
+		}
+		registry.DefineKernel(name, overload.RunsRaw(holds.prepare).Tests(holds.test))
 	}
 	for name, kernelName := range map[string]string{
 		"= ==": plan.FuncEqual, "<> !=": plan.FuncNotEqual, "<": plan.FuncLess, "<=": plan.FuncLessEqual,
@@ -64,6 +68,27 @@ func operands(s *registry.Signature) error {
 	s.Args = narrowed
 	_, err := s.Unify(cast.Comparable)
 	return err
+}
+
+// orderedOperands does not round text to the type of the number that it meets: '1.4' > 1.
+func orderedOperands(s *registry.Signature) error {
+	const digitsOfDouble, wideScale = 15, 18
+	text, number := s.Args[0], s.Args[1].Type()
+	if number.Kind == vector.KindText {
+		text, number = s.Args[1], s.Args[0].Type()
+	}
+	if text.Type().Kind != vector.KindText || cast.IsLooseText(text) || !number.IsNumber() {
+		return operands(s)
+	}
+	common := vector.Float64
+	if !number.IsFloat() {
+		if exact := cast.AsDecimal(number); exact.Precision > digitsOfDouble {
+			room := vector.MaxPrecision - (exact.Precision - exact.Scale)
+			common = vector.DecimalOf(vector.MaxPrecision, max(exact.Scale, min(wideScale, room)))
+		}
+	}
+	s.Params[0], s.Params[1] = common, common
+	return nil
 }
 
 func (o outcomes) caller(t *vector.Type) *kernel.Caller {
