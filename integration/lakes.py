@@ -74,7 +74,7 @@ def run_writer(script: str, *arguments: object, env: Mapping[str, str] | None = 
     python = Path(os.environ.get("FLIGHTD_WRITERS_PYTHON", ROOT / ".tools/writers/bin/python"))
     if not python.exists():
         leave_out("deltalake, pyiceberg and pypaimon (make tools)")
-    argv = [python, ROOT / "integration/writers" / script, *map(str, arguments)]
+    argv: list[str | Path] = [python, ROOT / "integration/writers" / script, *map(str, arguments)]
     subprocess.run(argv, check=True, env=dict(os.environ if env is None else env, AWS_EC2_METADATA_DISABLED="true"))
 
 

@@ -144,7 +144,7 @@ WRITERS = {
 
 QUERIES = [
     "from {t}",
-    "select tags['job'], tags['é'], tags['none'], map_from_entries(attrs)['pod'], points[2].ys[1], tags is null from {t}",
+    "select tags['job'], tags['é'], tags['no'], map_from_entries(attrs)['pod'], points[2].ys[1], tags is null from {t}",
     "select id, tags from {t} where tags['rare'] is not null",
     "select id, word from {t} where tags['pod'] = 'pod-3' and id > 40",
     "select id, points from {t} where word = 'ééééééé' or word > 'zzzzzzzzzzzzzzzzzz'",
