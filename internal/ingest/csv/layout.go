@@ -106,17 +106,26 @@ func findHeader(rows []row, known []string) (row, error) {
 			width = max(width, r.width)
 		}
 	}
+	isNamed := func(r row) bool { return 2*count(r.cells, isKnown) > r.filled() }
+	isTitle := func(r row) bool { return r.width < width && (len(r.cells) < width || 2*r.filled() <= width) }
+	// Known names show the header even below a title as wide as it. Only the
+	// first row with any counts, since a record may hold such words too.
+	first := slices.IndexFunc(rows, func(r row) bool { return slices.ContainsFunc(r.cells, isKnown) })
+	if first >= 0 && isNamed(rows[first]) && !isTitle(rows[first]) {
+		return rows[first], nil
+	}
 	for i, r := range rows {
-		filled := len(r.cells) - count(r.cells, func(cell string) bool { return cell == "" })
-		if 2*count(r.cells, isKnown) > filled {
+		if isNamed(r) {
 			return r, nil
 		}
-		if isTitle := r.width < width && (len(r.cells) < width || 2*filled <= width); !isTitle {
-			return r, checkHeader(r, rows[i+1:], i > 0)
+		if !isTitle(r) {
+			return r, cmp.Or(checkTitles(rows[:i], r), checkHeader(r, rows[i+1:], i > 0))
 		}
 	}
 	return rows[0], nil
 }
+
+func (r row) filled() int { return count(r.cells, func(cell string) bool { return cell != "" }) }
 
 func count(cells []string, test func(string) bool) (n int) {
 	for _, cell := range cells {
@@ -127,22 +136,32 @@ func count(cells []string, test func(string) bool) (n int) {
 	return n
 }
 
-// checkHeader refuses a header that may be a record, which would be lost.
-func checkHeader(header row, below []row, afterTitle bool) error {
-	isValue := func(cell string) bool {
-		return classify([]byte(cell), spelling.Habits{})&^(infer.Text|infer.Missing|infer.NonFinite) != 0
-	}
-	overValues := 0
-	for i, name := range header.cells {
-		if len(below) > 0 && i < len(below[0].cells) && isValue(below[0].cells[i]) {
-			if !isValue(name) && name != "" {
-				overValues = -len(header.cells)
-			}
-			overValues++
+func isValue(cell string) bool {
+	return classify([]byte(cell), spelling.Habits{})&^(infer.Text|infer.Missing|infer.NonFinite) != 0
+}
+
+// checkTitles refuses titles that may be a header and its records, which would be lost.
+func checkTitles(titles []row, header row) error {
+	for i, title := range titles {
+		fits := func(r row) bool { return r.width == title.width || len(r.cells) == title.width }
+		if title.width > 1 && !slices.ContainsFunc(title.cells, isValue) && slices.ContainsFunc(titles[i+1:], fits) {
+			return fault.Invalidf("the header is ambiguous: it may be line %d, with %d fields, or line %d, with %d; say --header-line N",
+				title.line, title.width, header.line, header.width)
 		}
 	}
-	if count(header.cells, isValue) > 0 && (afterTitle || overValues > 0 || len(below) == 0) {
-		return fault.Invalidf("line %d: this should be the header, and looks like a record; "+
+	return nil
+}
+
+// checkHeader refuses a header that may be a record, which would be lost, or a title.
+func checkHeader(header row, below []row, afterTitle bool) error {
+	namesValue := false
+	for i, name := range header.cells {
+		if len(below) > 0 && i < len(below[0].cells) && isValue(below[0].cells[i]) && !isValue(name) && name != "" {
+			namesValue = true
+		}
+	}
+	if slices.ContainsFunc(header.cells, isValue) && (afterTitle || !namesValue) {
+		return fault.Invalidf("line %d: this should be the header, and looks like a record or a title; "+
 			"say --header-line N, or --no-header with a --schema", header.line)
 	}
 	return nil

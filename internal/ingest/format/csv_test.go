@@ -67,6 +67,9 @@ func TestAmbiguousCSVNamesTheFlagThatSettlesIt(t *testing.T) {
 		{"a;b\n1;1.234", `line 2: .*--decimal-mark`, record.Options{Habits: spelling.Habits{Mark: spelling.Comma}}, "", `{"a":1,"b":1234}`},
 		{"1,x\n2,y", `line 1: .*--no-header`, record.Options{HeaderLine: record.NoHeader}, "a BIGINT, b VARCHAR", `{"a":1,"b":"x"}`},
 		{"who,2025\nx,2", `line 1: .*--header-line`, record.Options{HeaderLine: 1}, "", `{"who":"x","2025":2}`},
+		{"name,city\nAnn,Paris\nBob,Paris, TX\nCy,Rome, NY\nDi,Kent, OH\n", `line 1, with 2 fields, or line 3, with 3.*--header-line`,
+			record.Options{HeaderLine: 1}, "", `{"name":"Ann","city":"Paris"}`},
+		{"Exported,2026-04-14\nsku,price\nsaw,19.5\n", `line 1: .*--header-line`, record.Options{HeaderLine: 2}, "", `{"sku":"saw","price":19.5}`},
 	} {
 		got := reading{format: format.CSV, schema: c.schema}.of(t, c.input)
 		if before, after, _ := strings.Cut(c.message, ".*"); got.err == nil || !strings.Contains(got.err.Error(), before) || !strings.Contains(got.err.Error(), after) {
@@ -74,6 +77,17 @@ func TestAmbiguousCSVNamesTheFlagThatSettlesIt(t *testing.T) {
 		}
 		if got := (reading{format: format.CSV, schema: c.schema, options: c.options}).of(t, c.input); len(got.rows) == 0 || got.rows[0] != c.want {
 			t.Errorf("%q with its flag: %+v, want %s", c.input, got, c.want)
+		}
+	}
+}
+
+func TestCSVHeaderIsToldByNames(t *testing.T) {
+	for _, c := range []struct{ input, schema, want string }{
+		{"Exported,2026-04-14\nsku,price\nsaw,19.5\n", "sku TEXT, price DOUBLE", `{"sku":"saw","price":19.5}`},
+		{"id,2025\n1,2\n", "", `{"id":1,"2025":2}`},
+	} {
+		if got := (reading{format: format.CSV, schema: c.schema}).of(t, c.input); !slices.Equal(got.rows, []string{c.want}) || got.bad != nil {
+			t.Errorf("%q: %+v, want %s", c.input, got, c.want)
 		}
 	}
 }
