@@ -9,6 +9,7 @@ import (
 	"flightd/catalog/internal/delta"
 	"flightd/catalog/internal/fit"
 	"flightd/internal/fault"
+	"flightd/internal/function"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
 	"flightd/internal/writer"
@@ -30,7 +31,14 @@ type (
 	Progress = delta.Progress
 	// Committed describes a commit.
 	Committed = delta.Committed
+	// ColumnCaster casts as a write does: it refuses a value that it would round.
+	ColumnCaster = fit.ColumnCaster
 )
+
+// NewColumnCaster returns the conversion between two types. It is for the engine alone.
+func NewColumnCaster(from, to *vector.Type, env *function.Env) (*ColumnCaster, error) {
+	return fit.NewColumnCaster(from, to, env)
+}
 
 // The values of IfExists, and the version of an application that has committed
 // none. They are for the engine alone.

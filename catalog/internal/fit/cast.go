@@ -108,7 +108,7 @@ func isSafe(from, to *vector.Type) bool {
 func (c *Caster) Apply(batch *vector.Batch, use func(*vector.Batch) error) (err error) {
 	l, ok := c.lanes.Get().(*lane)
 	if !ok {
-		if l, err = c.newLane(); err != nil {
+		if l, err = c.newLane(&function.Env{Zone: time.UTC}); err != nil {
 			return err
 		}
 	}
@@ -122,10 +122,9 @@ func (c *Caster) Apply(batch *vector.Batch, use func(*vector.Batch) error) (err 
 	return use(&l.result)
 }
 
-func (c *Caster) newLane() (l *lane, err error) {
+func (c *Caster) newLane(env *function.Env) (l *lane, err error) {
 	n := len(c.columns)
 	l = &lane{values: make([]*function.Evaluator, n), changes: make([]*function.Evaluator, n), result: vector.Batch{Columns: make([]*vector.Vector, n)}}
-	env := &function.Env{Zone: time.UTC}
 	for i, column := range c.columns {
 		if l.values[i], err = function.Compile(column.value, c.inputs, env); err == nil && column.changed != nil {
 			l.changes[i], err = function.Compile(column.changed, c.inputs, env)
@@ -147,4 +146,27 @@ func (l *lane) convert(i int, c *column, batch *vector.Batch) (err error) {
 	}
 	return fault.Invalidf("%s would not read back the same from the type %s; cast it to that type, if rounding is what you want",
 		kernel.Show(batch.Columns[c.source].Value(int(changed[0]))), c.Type)
+}
+
+// ColumnCaster is a Caster for one column and one goroutine.
+type ColumnCaster struct {
+	column column
+	lane   *lane
+}
+
+// NewColumnCaster returns the conversion between two types, in the time zone of env.
+func NewColumnCaster(from, to *vector.Type, env *function.Env) (*ColumnCaster, error) {
+	input, made := plan.NewColumn("value", from), column{Field: vector.Field{Type: to}}
+	if err := made.castFrom(input); err != nil {
+		return nil, err
+	}
+	whole := &Caster{inputs: []*plan.Column{input}, columns: []column{made}}
+	l, err := whole.newLane(env)
+	return &ColumnCaster{made, l}, err
+}
+
+// Cast converts the first rows of a vector. The result is valid until the next call.
+func (c *ColumnCaster) Cast(values *vector.Vector, rows int) (*vector.Vector, error) {
+	err := c.lane.convert(0, &c.column, &vector.Batch{Columns: []*vector.Vector{values}, Len: rows})
+	return c.lane.result.Columns[0], err
 }

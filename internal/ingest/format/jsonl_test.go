@@ -249,3 +249,20 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestNumbersAreNotRounded(t *testing.T) {
+	for number, fits := range map[string]bool{
+		"1.23": true, "-1.2300": true, "100": true, "1.239e1": true, "120e-3": true, "-0.0e-9": true,
+		"0.001": false, "1.239": false, "-1e-3": false, "1.2391E+1": false, "121e-3": false, "1e-99999999999": false,
+	} {
+		const schema = "v DECIMAL(5,2)"
+		for _, got := range []outcome{
+			reading{format: format.JSONL, schema: schema}.of(t, `{"v":`+number+"}"),
+			reading{format: format.CSV, schema: schema}.of(t, "v\n"+number),
+		} {
+			if len(got.rows)+len(got.bad) != 1 || (got.bad == nil) != fits {
+				t.Errorf("%s: %+v", number, got)
+			}
+		}
+	}
+}

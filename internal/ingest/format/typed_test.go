@@ -80,6 +80,10 @@ func TestTypedFormats(t *testing.T) {
 		if !slices.Equal(got.rows, want) || len(got.bad) != 1 || !strings.HasPrefix(got.bad[0], "2: the field S: cannot cast") {
 			t.Errorf("with casts: %+v", got)
 		}
+		r.schema = "n INTEGER, s VARCHAR, l STRUCT(x INTEGER)[]"
+		if got := r.of(t, input); !slices.Equal(got.rows, typedRows[1:]) || len(got.bad) != 1 || !strings.Contains(got.bad[0], "would not read back") {
+			t.Errorf("with a cast that rounds: %+v", got)
+		}
 		r.schema = "n INTEGER, s VARCHAR, l STRUCT(y DOUBLE)[]"
 		if got := r.of(t, input); got.err == nil || !strings.Contains(got.err.Error(), "l[].x is new") {
 			t.Errorf("with a field too few: %+v", got)

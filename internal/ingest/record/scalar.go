@@ -133,17 +133,21 @@ func (c *Column) setNumber(row int, plain []byte) bool {
 		c.Ints[row] = int64(math.Float64bits(x))
 		return !bytes.EqualFold(plain, []byte("-nan")) || c.parseAsCast(row, plain)
 	}
-	return (c.Type.IsFloat() || c.Type.Scale > 0 || isWhole(plain)) && c.parseAsCast(row, plain)
+	return (c.Type.IsFloat() || fitsScale(plain, int64(c.Type.Scale))) && c.parseAsCast(row, plain)
 }
 
-// isWhole reports whether a cast to an integer would round nothing away.
-func isWhole(plain []byte) bool {
-	if bytes.ContainsAny(plain, "eE") {
-		x, err := strconv.ParseFloat(string(plain), 64)
-		return err == nil && x == math.Trunc(x)
+// fitsScale reports whether a cast to so many decimal places would round nothing away.
+func fitsScale(plain []byte, scale int64) bool {
+	if at := bytes.IndexAny(plain, "eE"); at >= 0 {
+		exponent, _ := strconv.ParseInt(kernel.String(plain[at+1:]), 10, 32) // the nearest, past the range
+		plain, scale = plain[:at], scale+exponent
 	}
-	_, fraction, _ := bytes.Cut(plain, []byte("."))
-	return len(bytes.TrimRight(fraction, "0")) == 0
+	whole, fraction, _ := bytes.Cut(plain, []byte("."))
+	if places := len(bytes.TrimRight(fraction, "0")); places > 0 {
+		return int64(places) <= scale
+	}
+	significant := bytes.TrimRight(whole, "-0")
+	return len(significant) == 0 || int64(len(significant)-len(whole)) <= scale
 }
 
 func (c *Column) parseMoment(row int, text []byte, habits spelling.Habits) spelling.Verdict {

@@ -5,10 +5,9 @@ package typed
 import (
 	"fmt"
 
+	"flightd/catalog"
 	"flightd/internal/fault"
-	"flightd/internal/function/cast"
 	"flightd/internal/function/jsontext"
-	"flightd/internal/function/kernel"
 	"flightd/internal/ingest/infer"
 	"flightd/internal/ingest/record"
 	"flightd/internal/names"
@@ -30,8 +29,8 @@ type converter struct {
 }
 
 type route struct {
-	field, column int            // the column is negative if the file lacks the field
-	cast          *kernel.Caller // nil if the types are the same
+	field, column int                   // the column is negative if the file lacks the field
+	cast          *catalog.ColumnCaster // nil if the types are the same
 }
 
 // newConverter returns a flaw if the shape cannot hold the file's columns.
@@ -47,7 +46,7 @@ func newConverter(into *record.Assembler, origin record.Origin, from []vector.Fi
 		r := route{field: i, column: vector.FindField(from, field.Name)}
 		if r.column >= 0 && !from[r.column].Type.Equal(field.Type) {
 			var err error
-			if r.cast, err = cast.NewCaller(from[r.column].Type, field.Type, false, into.Env); err != nil {
+			if r.cast, err = catalog.NewColumnCaster(from[r.column].Type, field.Type, into.Env); err != nil {
 				return nil, record.Misfit, fmt.Sprintf("the field %s: %v", names.Quote(field.Name), err)
 			}
 		}
@@ -104,7 +103,7 @@ func (c *converter) emit(columns []*vector.Vector, rows int, positionOf func(row
 		case r.cast == nil:
 			batch.Columns[r.field] = columns[r.column]
 		default:
-			converted, err := r.cast.Call(columns[r.column:r.column+1], rows)
+			converted, err := r.cast.Cast(columns[r.column], rows)
 			if err != nil {
 				converted, err = c.castEach(r, columns[r.column], batch)
 			}
@@ -124,7 +123,7 @@ func (c *converter) castEach(r route, column *vector.Vector, batch *record.Batch
 	for _, row := range batch.Good {
 		converted.AppendNulls(int(row) - converted.Len)
 		one.Slice(column, int(row), 1)
-		value, err := r.cast.Call([]*vector.Vector{one}, 1)
+		value, err := r.cast.Cast(one, 1)
 		if err == nil {
 			converted.AppendRow(value, 0)
 			good = append(good, row)
