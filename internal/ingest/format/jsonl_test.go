@@ -266,3 +266,12 @@ func TestNumbersAreNotRounded(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldWithoutANameCannotBeAdded(t *testing.T) {
+	for _, input := range []string{`{"":5}`, `{"s":{"":5}}`} {
+		got := reading{format: format.JSONL, schema: "s STRUCT(a BIGINT)"}.of(t, input)
+		if len(got.bad) != 1 || !strings.Contains(got.bad[0], "--transform") || strings.Contains(got.bad[0], "--add-columns") {
+			t.Errorf("%s: %+v", input, got)
+		}
+	}
+}

@@ -199,6 +199,9 @@ func (c *Column) Explain(flaw Flaw, value []byte) string {
 
 // ExplainNewField words the flaw NewField.
 func ExplainNewField(path string) string {
+	if strings.HasSuffix("."+path, `.""`) {
+		return fmt.Sprintf("the field %s has no name, which a column needs; leave it out with --transform", path)
+	}
 	return fmt.Sprintf("the field %s is new; add it with --add-columns, or leave it out with --transform", path)
 }
 
