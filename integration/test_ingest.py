@@ -249,6 +249,28 @@ def test_a_transform_remembers_its_input(lake):
     assert lake.load(lake.file([{"id": 6}]), *transform) == (1, 0, 1, 0)
 
 
+def test_an_empty_first_file_fixes_no_type(lake):
+    transform = ["--transform", f"select id, item.qty {ITEMS}"]
+    done = lake.run(lake.file([{"id": 1, "items": []}]), *transform)
+    assert (done.returncode, lake.files()) == (0, []) and b"not created yet" in done.stderr
+    lake.load(lake.file([{"id": 2, "items": [{"qty": 9}, {"qty": 10}]}]), *transform)
+    assert lake.rows("select max(qty) from t") == [(10,)]
+
+
+@pytest.mark.parametrize("commits", [[], ["--commit-size", "1"]])
+def test_a_stream_types_a_column_by_its_first_row(lake, commits):
+    barren = [{"id": 1, "items": [], "pad": "x" * 10_000}] * 2500  # more than the sample
+    content = lines([*barren, {"id": 2, "items": [{"qty": 2}]}])
+    lake.load("-", *commits, "--transform", f"select id, item {ITEMS}", stdin=content)
+    assert lake.rows() == [(2, {"qty": 2})]
+
+
+def test_a_column_that_is_text_for_want_of_values_is_named(lake):
+    source = lake.file([{"id": 1, "note": None, "user": {"age": 3, "tags": []}}])
+    assert b": note, user.tags[]; --schema" in lake.run(source).stderr.replace(b'"', b"")
+    assert b"--schema" not in lake.run(source, "--transform", "from __input__").stderr
+
+
 def typed_files(table):
     def written(write):
         sink = pa.BufferOutputStream()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"flightd/catalog"
 	"flightd/internal/fault"
@@ -19,6 +20,8 @@ type round struct {
 	transform *transform.Transform
 	shape     record.Shape
 	tx        *catalog.Transaction
+	// hasRows is set by the first row, which fixes the types of the transaction's columns.
+	hasRows atomic.Bool
 	// open ends when the round takes no more chunks, which close brings about.
 	open  context.Context
 	close context.CancelFunc
@@ -49,7 +52,7 @@ func (l *Load) round(ctx, stop context.Context) (more bool, err error) {
 	if err := r.begin(ctx); err != nil {
 		return false, err
 	}
-	defer r.tx.Abort()
+	defer func() { r.tx.Abort() }() // reshape may replace it
 	if err := r.fill(ctx); l.preview != nil {
 		return false, l.preview.finish(r, err)
 	} else if err != nil {
@@ -83,11 +86,30 @@ func (r *round) begin(ctx context.Context) (err error) {
 		r.feed.chunkBytes = lookupChunkBytes
 	}
 	r.shape = record.Shape{Fields: r.schema.fields, Need: r.transform.Need, Mends: r.mends(), KeepsGoing: r.config.Rejects != "", Env: r.transform.Env()}
-	r.tx, err = r.engine.Lake().Begin(ctx, r.name, catalog.WriteOptions{
-		Fields: r.transform.Fields, PartitionBy: r.config.PartitionBy, Codec: r.config.Codec, Memory: r.account,
+	r.tx, err = r.newTransaction(ctx, r.transform.Fields)
+	return hinted(err)
+}
+
+func (r *round) newTransaction(ctx context.Context, fields []vector.Field) (*catalog.Transaction, error) {
+	return r.engine.Lake().Begin(ctx, r.name, catalog.WriteOptions{
+		Fields: fields, PartitionBy: r.config.PartitionBy, Codec: r.config.Codec, Memory: r.account,
 		AddColumns: r.config.AddColumns || r.table == nil, Properties: r.memo(),
 	})
-	return hinted(err)
+}
+
+// expect readies the round for rows of other fields. Until the first row it
+// begins anew, so that a column of unknown type need not stay text.
+func (r *round) expect(ctx context.Context, fields []vector.Field) error {
+	if r.hasRows.Load() {
+		r.noteUntyped()
+		return r.tx.Expect(fields)
+	}
+	tx, err := r.newTransaction(ctx, fields)
+	if err == nil {
+		r.tx.Abort()
+		r.tx = tx
+	}
+	return err
 }
 
 func hinted(err error) error {
@@ -121,7 +143,7 @@ func (r *round) reshape(ctx context.Context) error {
 	var next *transform.Transform
 	if changed {
 		if next, err = r.prepare(ctx); err == nil {
-			err = r.tx.Expect(next.Fields)
+			err = r.expect(ctx, next.Fields)
 		}
 	}
 	switch {
@@ -139,6 +161,9 @@ func (r *round) reshape(ctx context.Context) error {
 
 // write takes a batch of the transform's result.
 func (r *round) write(batch *vector.Batch, wait scan.Waiter) error {
+	if batch.Len > 0 {
+		r.hasRows.Store(true)
+	}
 	if r.preview != nil {
 		return r.preview.add(r, batch)
 	}
@@ -158,6 +183,12 @@ func (r *round) commit() error {
 		r.ledger.commit()
 		return nil
 	}
+	if untyped := r.untyped(); r.table == nil && !r.hasRows.Load() && untyped != "" {
+		r.config.Format.Notice("the table is not created yet: there is no row, and no value shows the type of: %s; --schema gives types", untyped)
+		r.ledger.commit() // a stream's progress waits for the next commit
+		return nil
+	}
+	r.noteUntyped()
 	committed, err := r.tx.Commit(progress...)
 	if err != nil {
 		return hinted(err)
