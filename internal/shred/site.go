@@ -3,6 +3,7 @@ package shred
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -123,6 +124,11 @@ func (s *site) open(ctx context.Context, r *run, from *source, next *record) (ta
 		return newPaimonTarget(ctx, s, r, from, next)
 	case s.stage == nil:
 		return nil, fault.Unsupportedf("--format %s in object storage, where a folder cannot appear all at once; use --format %s", Parquet, Paimon)
+	}
+	for _, file := range from.files {
+		if err := catalog.CheckHiveFolder(r.fields, file.Partition); err != nil && !from.isPlain {
+			return nil, fmt.Errorf("%w; use --format %s", err, Paimon)
+		}
 	}
 	return &folderTarget{site: s, fields: r.fields, mirrors: from.isPlain}, nil
 }

@@ -121,8 +121,13 @@ func isAbsent(text string) bool {
 	return text == nullMarker || text == "" || strings.EqualFold(text, "null")
 }
 
+// MeansNull reports whether a folder's value is NULL in a column of a type.
+func MeansNull(text string, t *vector.Type) bool {
+	return text == nullMarker || t.Kind != vector.KindText && isAbsent(text)
+}
+
 func partitionValue(parser *table.Parser, text string, t *vector.Type) (vector.Value, error) {
-	if text == nullMarker || t.Kind != vector.KindText && isAbsent(text) {
+	if MeansNull(text, t) {
 		return vector.NullValue(t), nil
 	}
 	return parser.Parse(text, t)
