@@ -257,7 +257,7 @@ func TestNumbersAreNotRounded(t *testing.T) {
 	} {
 		const schema = "v DECIMAL(5,2)"
 		for _, got := range []outcome{
-			reading{format: format.JSONL, schema: schema}.of(t, `{"v":`+number+"}"),
+			reading{format: format.JSON, schema: schema}.of(t, `{"v":`+number+"}"),
 			reading{format: format.CSV, schema: schema}.of(t, "v\n"+number),
 		} {
 			if len(got.rows)+len(got.bad) != 1 || (got.bad == nil) != fits {
@@ -269,7 +269,7 @@ func TestNumbersAreNotRounded(t *testing.T) {
 
 func TestAFieldWithoutANameCannotBeAdded(t *testing.T) {
 	for _, input := range []string{`{"":5}`, `{"s":{"":5}}`} {
-		got := reading{format: format.JSONL, schema: "s STRUCT(a BIGINT)"}.of(t, input)
+		got := reading{format: format.JSON, schema: "s STRUCT(a BIGINT)"}.of(t, input)
 		if len(got.bad) != 1 || !strings.Contains(got.bad[0], "--transform") || strings.Contains(got.bad[0], "--add-columns") {
 			t.Errorf("%s: %+v", input, got)
 		}
