@@ -18,7 +18,7 @@ ADDRESS = "127.0.0.1:32010"
 PRELUDE = """
 set -euo pipefail
 flightd() {
-    if [[ $1 != serve && "$*" != *--serve* ]]; then "$FLIGHTD" "$@"; return; fi
+    if [[ $1 != serve && " $* " != *" --serve "* || " $* " == *" --check "* ]]; then "$FLIGHTD" "$@"; return; fi
     : > served.log
     FLIGHTD_LISTEN=127.0.0.1:0 "$FLIGHTD" "$@" >> served.log &
     until grep -q 'listening on' served.log; do kill -0 $!; sleep 0.05; done
@@ -47,6 +47,15 @@ def sample_lake(tmp_path_factory, corpus_lake):
     return lake
 
 
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    """Installed, because SQLAlchemy finds the dialect by an entry point."""
+    site = tmp_path_factory.mktemp("site")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", site, ROOT / "clients/python"], check=True)
+    return site
+
+
 def command_of(block, server):
     text = block.text.replace(f"--listen {ADDRESS}", "--listen 127.0.0.1:0")
     text = text.replace(ADDRESS, f"127.0.0.1:{server.port}")
@@ -58,14 +67,14 @@ def command_of(block, server):
 
 
 @pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
-def test_blocks_run(page, sample_lake, tmp_path):
+def test_blocks_run(page, sample_lake, package, tmp_path):
     blocks = [block for block in manual.blocks(page) if block.language in ("sh", "sql", "python") and not block.notes]
     if not blocks:
         return
     environment = os.environ | {
         "FLIGHTD": str(program()),
         "ROOT": str(ROOT),
-        "PYTHONPATH": str(ROOT / "clients/python/src"),
+        "PYTHONPATH": str(package),
     }
     with Server(shutil.copytree(sample_lake, tmp_path / "lake"), "--writable", "--metadata-ttl", "0") as server:
         for block in blocks:
