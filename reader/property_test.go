@@ -205,6 +205,9 @@ func seeds(short, full uint64) uint64 {
 	if testenv.Full() {
 		return full
 	}
+	if testing.Short() { // as under the race detector
+		return max(1, short/4)
+	}
 	return short
 }
 

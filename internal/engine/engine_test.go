@@ -111,10 +111,11 @@ func TestAViewIsGrantedWithoutItsTable(t *testing.T) {
 		"stale":        "select gone from logs",
 		"audit.shared": "select id from logs",
 	})
+	expect(t, e, Request{}, map[string]string{"explain select service from services": "tags{['service']}"})
 	guest := Request{MayRead: func(_, table string) bool { return table == "services" || table == "stale" }}
 	expect(t, e, guest, map[string]string{
 		"select service from services":         "api;db",
-		"explain select service from services": "tags{['service']}",
+		"explain select service from services": "EXPLAIN needs a grant",
 		"select * from logs":                   `unknown table "logs"`,
 		"select * from stale":                  "view main.stale cannot be read now",
 		"select count(*), count(view_definition) from information_schema.views": "2,0",
