@@ -207,7 +207,7 @@ func smallShreddedFile(t testing.TB, seed uint64) []byte {
 // withArrowSchema changes the bytes that a file's ARROW:schema spells in base64.
 func withArrowSchema(file []byte, change func(schema []byte)) []byte {
 	file = bytes.Clone(file)
-	text := file[bytes.Index(file, []byte("/////")):]
+	text := file[bytes.Index(file, []byte("/////")):] //nolint:gocritic // a miss must fail the test
 	text = text[:bytes.IndexFunc(text, func(r rune) bool { return r < '+' })/4*4]
 	schema := must(base64.StdEncoding.AppendDecode(nil, text))
 	change(schema)
