@@ -221,8 +221,10 @@ select name::int from emp;
 -- refused: unsupported: CREATE LOCAL TEMPORARY TABLE
 CREATE LOCAL TEMPORARY TABLE "#probe" (x integer);
 -- refused: read-only
+-- not-in: substrait
 drop table emp;
 -- refused: read-only
+-- not-in: substrait
 insert into emp (id) values (1);
 -- refused: several statements
 select 1; select 2;

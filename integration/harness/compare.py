@@ -69,13 +69,18 @@ def rows_of(table: pa.Table) -> list[Row]:
     return list(zip(*columns, strict=True))
 
 
-def sort_key(value: Any) -> Any:
+def sort_key(value: Any, digits: int = 6) -> Any:
     """Orders values of one type. Floats are rounded, so that their last digits rarely move a row."""
     if isinstance(value, tuple):
-        return (1, [sort_key(item) for item in value])
+        return (1, [sort_key(item, digits) for item in value])
     if isinstance(value, float):
-        return (2, 0) if math.isnan(value) else (1, round(float(f"{value:.6g}"), 9))
+        return (2, 0) if math.isnan(value) else (1, round(float(f"{value:.{digits}g}"), 9))
     return (0, 0) if value is None else (1, value)
+
+
+def row_key(row: Any) -> Any:
+    """Rows that round alike are told apart by their further digits."""
+    return sort_key(row), sort_key(row, 17)
 
 
 def same_value(got: Any, want: Any, tolerance: float) -> bool:
@@ -100,7 +105,7 @@ def difference(
     tolerances = [max(tolerance, 1e-6) if "float" in type_name(kind) else tolerance for kind in want.schema.types]
     got_rows, want_rows = rows_of(got), rows_of(want)
     if not ordered:
-        got_rows, want_rows = sorted(got_rows, key=sort_key), sorted(want_rows, key=sort_key)
+        got_rows, want_rows = sorted(got_rows, key=row_key), sorted(want_rows, key=row_key)
     for index, (our_row, their_row) in enumerate(zip(got_rows, want_rows, strict=True)):
         if our_row == their_row:
             continue
