@@ -385,8 +385,9 @@ def test_a_template_prunes_folders_before_they_are_listed(hourly):
 
 
 def test_a_template_lists_only_the_newest_folders_for_the_newest_rows(hourly):
-    server, _, _ = hourly
-    assert values(server, "select age from logs order by ts desc limit 2") == [0, 0]
+    server, _, now = hourly
+    second = 0 if now.minute < 55 else 1  # the late row, or the one of an hour ago
+    assert values(server, "select age from logs order by ts desc limit 2") == [0, second]
 
 
 @pytest.mark.parametrize(

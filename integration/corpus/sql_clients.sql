@@ -20,4 +20,5 @@ select current_database(), database(), current_catalog, current_schema, current_
 select current_date = current_timestamp::date, localtimestamp = now()::timestamp;
 
 -- error: unknown schema "mian"; did you mean "main"
+-- not-in: substrait
 use mian;
