@@ -69,8 +69,9 @@ def test_plans_and_settings(flightd, lake):
     assert "subfield_pruning" in lake.explain(sql, analyze=True)
     lake.set("subfield_pruning", False)
     assert "subfield_pruning" not in lake.explain(sql)
-    lake.set("schema", "it's; odd")
-    assert lake.settings()["schema"] == "it's; odd"
+    assert lake.settings()["subfield_pruning"] == "false"
+    with pytest.raises(flightd.Error, match='''unknown schema "it's; odd"'''):
+        lake.set("schema", "it's; odd")
     with pytest.raises(flightd.Error, match="Mars"):
         lake.set("timezone", "Mars")
 
