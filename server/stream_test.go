@@ -57,7 +57,8 @@ func TestAPausedReaderHoldsLittleAndBlocksNobody(t *testing.T) {
 	}
 	// If the flood ran on, it would share the one thread with this work.
 	expect(t.Context(), t, other, "select count(*) from range(30000000) where range % 3 = 0", "10000000")
-	if held := liveHeap() - before; held > 48<<20 {
+	// The server works 32 MiB ahead, and gRPC's window grows to 16 MiB.
+	if held := liveHeap() - before; held > 64<<20 {
 		t.Errorf("client and server hold %d MiB", held>>20)
 	}
 }
