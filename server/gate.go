@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
-	"flightd/internal/engine"
+	"flightd/internal/engine/activity"
 	"flightd/internal/fault"
 	"flightd/server/internal/auth"
 	"flightd/server/internal/telemetry"
@@ -61,7 +61,7 @@ type caller struct {
 	profile
 	session sessionKeys
 	headers metadata.MD
-	query   *engine.Query
+	query   *activity.Query
 	// announced is the query's id, once the call is known to hold a statement.
 	announced string
 }
@@ -87,7 +87,7 @@ func (g *gate) admit(ctx context.Context, call arrival, work func(context.Contex
 	}
 	c := &caller{Identity: who, profile: now.profiles.of(who.Account), headers: call.headers, session: call.session(who)}
 	ctx = g.tracer.Start(context.WithValue(ctx, callerKey{}, c), call.method, call.headers)
-	ctx, c.query = now.engine().Begin(ctx, engine.Caller{User: c.User, Client: call.address, IsAdmin: c.isAdmin, Limits: c.limits.ofAdmission()})
+	ctx, c.query = now.engine().Begin(ctx, activity.Caller{User: c.User, Client: call.address, IsAdmin: c.isAdmin, Limits: c.limits.ofAdmission()})
 	if err = g.connections.admit(ctx, c.User, c.limits.Connections, now.config.Limits.Connections); err == nil {
 		err = c.withinTime(func() error { return work(ctx, now) })
 	}
@@ -133,7 +133,7 @@ func (c *caller) withinTime(work func() error) (err error) {
 }
 
 // report ends a call's query.
-func (g *gate) report(ctx context.Context, method string, query *engine.Query, err error) error {
+func (g *gate) report(ctx context.Context, method string, query *activity.Query, err error) error {
 	final, counts := query.End(err)
 	reply := toStatus(err, final.ID)
 	outcome := &telemetry.Outcome{Report: final, Method: method, Code: status.Code(reply), Cause: err}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"flightd/internal/engine"
+	"flightd/internal/engine/admission"
 )
 
 // Limits bound what clients may hold, all together or as one user. A user's
@@ -52,6 +52,6 @@ func (l Limits) check() error {
 	return nil
 }
 
-func (l Limits) ofAdmission() engine.Limits {
-	return engine.Limits{Running: l.RunningQueries, Queued: l.QueuedQueries, QueueTimeout: l.QueueTimeout}
+func (l Limits) ofAdmission() admission.Limits {
+	return admission.Limits{Running: l.RunningQueries, Queued: l.QueuedQueries, QueueTimeout: l.QueueTimeout}
 }

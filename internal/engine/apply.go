@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"flightd/catalog"
+	"flightd/internal/engine/activity"
 	"flightd/internal/exec"
 	"flightd/internal/fault"
 	"flightd/internal/memory"
@@ -14,9 +15,6 @@ import (
 	"flightd/internal/sql"
 	"flightd/internal/vector"
 )
-
-// HasEffect reports whether the statement changes something, and returns no rows. Run applies it.
-func (s *Statement) HasEffect() bool { return s.effect != nil }
 
 // Apply makes the statement's effect happen, and returns the rows that it wrote.
 // An INSERT may be followed by itself with other parameters: then the rows of all
@@ -26,7 +24,7 @@ func (s *Statement) Apply(ctx context.Context, more iter.Seq2[*Statement, error]
 	e := s.effect
 	switch {
 	case s.unbound:
-		return 0, fault.Invalidf("the statement has %d parameters, and no values were bound to them", len(s.ParameterTypes))
+		return 0, s.errUnbound()
 	case more != nil && e.Kind != sql.Insert:
 		return 0, fault.Unsupportedf("several rows of parameters for this statement")
 	case e.Kind == sql.Begin || e.Kind == sql.Commit || e.Kind == sql.Rollback:
@@ -36,7 +34,7 @@ func (s *Statement) Apply(ctx context.Context, more iter.Seq2[*Statement, error]
 	case s.query != nil:
 		rows, err = s.store(ctx, more)
 	default:
-		queryOf(ctx).start(nil)
+		activity.Of(ctx).Start(nil)
 		err = s.applyToCatalog(ctx)
 	}
 	if kind := fault.KindOf(err); e.IfNeeded && (kind == fault.Exists || kind == fault.Missing && s.query == nil) {
@@ -105,7 +103,7 @@ func (s *Statement) store(ctx context.Context, more iter.Seq2[*Statement, error]
 		feed := func(from *Statement) error {
 			return exec.RunBatches(ctx, from.query, options, s.effect.inOrder || s.effect.Temporary, func(batch *vector.Batch, wait scan.Waiter) error {
 				rows.Add(int64(batch.Len))
-				queryOf(ctx).rows.Add(int64(batch.Len))
+				activity.Of(ctx).AddRows(int64(batch.Len))
 				return to.Write(batch, wait)
 			})
 		}
@@ -126,7 +124,8 @@ func (s *Statement) store(ctx context.Context, more iter.Seq2[*Statement, error]
 func feedAll(statements iter.Seq2[*Statement, error], feed func(*Statement) error) error {
 	row := 1
 	for next, err := range statements {
-		if row++; err == nil {
+		row++
+		if err == nil {
 			err = feed(next)
 		}
 		if err != nil {

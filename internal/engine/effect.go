@@ -52,7 +52,8 @@ func bindEffect(ctx context.Context, r *resolver, request Request, asked sql.Eff
 	e := &effect{Effect: asked, session: request.Session}
 	switch asked.Kind {
 	case sql.CreateTable, sql.CreateView:
-		if e.options = (catalog.WriteOptions{IfExists: catalog.Refuse, PartitionBy: asked.PartitionBy}); asked.Replace {
+		e.options = catalog.WriteOptions{IfExists: catalog.Refuse, PartitionBy: asked.PartitionBy}
+		if asked.Replace {
 			e.options.IfExists = catalog.Replace
 		}
 		return e, e.bindCreation(ctx, r, request)
@@ -68,7 +69,8 @@ func bindEffect(ctx context.Context, r *resolver, request Request, asked sql.Eff
 func (e *effect) bindCreation(ctx context.Context, r *resolver, request Request) (err error) {
 	var exists bool
 	name, isTemporary := temporaryName(e.Name)
-	if e.Temporary = e.Temporary || isTemporary && len(e.Name) > 1; e.Temporary {
+	e.Temporary = e.Temporary || isTemporary && len(e.Name) > 1
+	if e.Temporary {
 		e.table, exists = r.findTemporary(name)
 		err = e.checkTemporary(isTemporary)
 	} else if err = r.checkWritable(request); err == nil {
@@ -111,12 +113,14 @@ func (e *effect) bindChange(ctx context.Context, r *resolver, request Request) e
 		r.engine.lake.Relist()
 	}
 	table, exists, others, err := r.lookUp(ctx, e.Name)
-	if e.table, e.isMoot = table, e.IfNeeded && !exists; err != nil || e.isMoot {
+	e.table, e.isMoot = table, e.IfNeeded && !exists
+	if err != nil || e.isMoot {
 		return err
 	} else if !exists {
 		return unknownTable(e.Name, others)
 	}
-	if e.Temporary = r.temporaryTable(e.table) != nil; !e.Temporary {
+	e.Temporary = r.temporaryTable(e.table) != nil
+	if !e.Temporary {
 		if err := r.checkWritable(request); err != nil {
 			return err
 		}

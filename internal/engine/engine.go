@@ -5,7 +5,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"maps"
 	"reflect"
 	"runtime"
 	"sync/atomic"
@@ -13,6 +12,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"flightd/catalog"
+	"flightd/internal/engine/activity"
+	"flightd/internal/engine/admission"
 	"flightd/internal/exec"
 	"flightd/internal/memory"
 	"flightd/internal/sql"
@@ -37,7 +38,7 @@ type Config struct {
 	Views map[string]string
 	// Settings apply to every request that does not override them.
 	Settings Settings
-	Limits   Limits
+	Limits   admission.Limits
 }
 
 // Engine answers queries over one lake, as one configuration describes it. It
@@ -51,8 +52,8 @@ type Engine struct {
 	pool      *memory.Pool
 	scheduler *exec.Scheduler
 	spill     *exec.SpillFolder
-	admission *admission
-	queries   *registry
+	admission *admission.Queue
+	queries   *activity.Registry
 	parsed    *lru.Cache[string, *sql.Statement]
 }
 
@@ -76,9 +77,9 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	e := &Engine{
 		pool:      memory.NewPool(cmp.Or(config.MemoryLimit, defaultMemoryLimit)),
 		scheduler: exec.NewScheduler(threads),
-		queries:   newRegistry(),
+		queries:   activity.NewRegistry(),
 	}
-	e.admission = newAdmission(e.pool, threads)
+	e.admission = admission.NewQueue(e.pool, threads)
 	if e.parsed, err = lru.New[string, *sql.Statement](parsedStatements); err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (e *Engine) Reconfigured(ctx context.Context, config Config) (_ *Engine, er
 		}
 	}
 	next.engines.Add(1)
-	next.admission.setLimits(config.Limits)
+	next.admission.SetLimits(config.Limits)
 	return &next, nil
 }
 
@@ -119,8 +120,23 @@ func (e *Engine) Close() {
 	}
 }
 
-// DefaultSettings returns every setting, with the value that it has unless configured.
-func DefaultSettings() Settings { return maps.Clone(defaultSettings) }
+// Lake returns the engine's tables.
+func (e *Engine) Lake() *catalog.Lake { return e.lake }
+
+// NewAccount opens an account under the engine's memory limit.
+func (e *Engine) NewAccount() *memory.Account { return e.pool.NewAccount() }
+
+// Begin starts a query, toward which all statements count that run with its context.
+func (e *Engine) Begin(ctx context.Context, caller activity.Caller) (context.Context, *activity.Query) {
+	return e.queries.Begin(ctx, caller)
+}
+
+// Queries returns the running and recent queries that the context's caller may
+// see, the latest first.
+func (e *Engine) Queries(ctx context.Context) []activity.Report { return e.queries.Reports(ctx) }
+
+// Cancel stops the query with an id, if the context's caller may see it.
+func (e *Engine) Cancel(ctx context.Context, id string) error { return e.queries.Cancel(ctx, id) }
 
 // Load is what an engine's queries and caches hold at one time.
 type Load struct {
@@ -131,7 +147,7 @@ type Load struct {
 
 // Load returns the present load.
 func (e *Engine) Load() Load {
-	running, queued, paused := e.admission.load()
+	running, queued, paused := e.admission.Load()
 	return Load{
 		Running: running, Queued: queued, Paused: paused, MemoryUsed: e.pool.Used(), MemoryLimit: e.pool.Limit(),
 		SpillUsed: e.spill.Used(), SpillWritten: e.spill.Written(),

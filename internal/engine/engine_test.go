@@ -2,13 +2,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,7 +14,6 @@ import (
 
 	"flightd/catalog"
 	"flightd/internal/fault"
-	"flightd/internal/memory"
 )
 
 var logsSchema = arrow.NewSchema([]arrow.Field{
@@ -120,6 +116,7 @@ func TestAViewIsGrantedWithoutItsTable(t *testing.T) {
 		"select * from stale":                  "view main.stale cannot be read now",
 		"select count(*), count(view_definition) from information_schema.views": "2,0",
 		"select string_agg(table_name) from information_schema.tables":          "services,stale",
+		"explain from information_schema.columns":                               "Values",
 	})
 	guest.SQL = "select * from log"
 	if got := answer(e, guest); strings.Contains(got, "logs") {
@@ -158,28 +155,5 @@ func TestSettingsAreChecked(t *testing.T) {
 func TestSimpleTypes(t *testing.T) {
 	expect(t, openLake(t, nil), Request{Settings: Settings{"simple_types": "true"}}, map[string]string{
 		"select date '2024-02-29', 1.50, tags from logs where id = 2": `2024-02-29T00:00:00,1.5,{"service":"db"}`,
-	})
-}
-
-func TestAQueryWaitsForMemory(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		pool := memory.NewPool(64 << 20)
-		a, hog := newAdmission(pool, 2), pool.NewAccount()
-		if err := hog.Reserve(40 << 20); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := a.enter(t.Context(), Caller{}); fault.KindOf(err) != fault.Exhausted {
-			t.Fatalf("while memory stayed taken: %v", err)
-		}
-		time.AfterFunc(time.Second, hog.Close)
-		must(a.enter(t.Context(), Caller{}))
-		place := must(a.enter(t.Context(), Caller{}))
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		if _, err := a.enter(ctx, Caller{}); !errors.Is(err, context.DeadlineExceeded) {
-			t.Fatalf("with every share taken: %v", err)
-		}
-		place.leave()
-		must(a.enter(t.Context(), Caller{}))
 	})
 }

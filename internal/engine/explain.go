@@ -9,6 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"flightd/internal/engine/activity"
+	"flightd/internal/engine/explain"
 	"flightd/internal/exec"
 	"flightd/internal/fault"
 	"flightd/internal/plan"
@@ -37,61 +39,20 @@ func (e *Explain) check() error {
 	return nil
 }
 
-// explanation is the JSON form, and what the text form is printed from.
-type explanation struct {
-	Plan  *operator `json:"plan"`
-	Rules []string  `json:"rules"`
-	*totals
-}
-
-type totals struct {
-	Rows         int64   `json:"rows"`
-	Seconds      float64 `json:"seconds"`
-	PeakBytes    int64   `json:"peak_memory_bytes"`
-	BytesRead    int64   `json:"bytes_read"`
-	BytesSkipped int64   `json:"bytes_skipped"`
-	Requests     int64   `json:"requests"`
-}
-
-type operator struct {
-	Operator string `json:"operator"`
-	Detail   string `json:"detail"`
-	*work
-	Inputs []*operator `json:"inputs,omitempty"`
-}
-
-type work struct {
-	Rows         int64     `json:"rows"`
-	Seconds      float64   `json:"seconds"`
-	SpilledBytes int64     `json:"spilled_bytes,omitempty"`
-	Scan         *scanWork `json:"scan,omitempty"`
-}
-
-type scanWork struct {
-	BytesRead        int64            `json:"bytes_read"`
-	BytesSkipped     int64            `json:"bytes_skipped"`
-	SkippedBy        map[string]int64 `json:"bytes_skipped_by"`
-	Requests         int64            `json:"requests"`
-	Files            int64            `json:"files"`
-	FilesSkipped     int64            `json:"files_skipped"`
-	RowGroups        int64            `json:"row_groups"`
-	RowGroupsSkipped int64            `json:"row_groups_skipped"`
-}
-
 func (s *Statement) emitExplanation(ctx context.Context, emit func(arrow.RecordBatch) error) error {
-	explained, err := s.explanationText(ctx)
+	text, err := s.explanationText(ctx)
 	if err != nil {
 		return err
 	}
 	column := plan.NewColumn("plan", vector.Text)
-	row := &plan.Values{Columns: []*plan.Column{column}, Rows: [][]plan.Expr{{plan.Constant(text(explained))}}}
+	row := &plan.Values{Columns: []*plan.Column{column}, Rows: [][]plan.Expr{{plan.Constant(vector.TextValue(text))}}}
 	shown := *s
 	shown.query = &plan.Query{Relation: plan.Relation{Node: row, Columns: row.Columns}, Names: []string{column.Name}}
 	_, err = shown.execute(ctx, nil, toRecords(shown.query, emit))
 	return err
 }
 
-func (s *Statement) explanationText(ctx context.Context) (string, error) {
+func (s *Statement) explanationText(ctx context.Context) (_ string, err error) {
 	if strings.EqualFold(s.explain.Format, "substrait") {
 		written, err := substrait.Write(s.query)
 		if err != nil {
@@ -100,78 +61,66 @@ func (s *Statement) explanationText(ctx context.Context) (string, error) {
 		encoded, err := protojson.MarshalOptions{Multiline: true}.Marshal(written)
 		return string(encoded), err
 	}
-	e := &explanation{Rules: append([]string{}, s.fired...)}
-	var profile *exec.Profile
+	var run *explain.Run
 	if s.explain.Analyze {
-		var err error
-		discard := func(record arrow.RecordBatch) error {
-			record.Release()
-			return nil
-		}
-		if profile, e.totals, err = s.measure(ctx, discard); err != nil {
+		if run, err = s.measure(ctx, discard); err != nil {
 			return "", err
 		}
 	}
-	e.Plan = e.describe(plan.Describe(s.query), profile)
+	explanation := explain.Of(s.query, s.fired, run)
 	if strings.EqualFold(s.explain.Format, "json") {
-		encoded, err := json.MarshalIndent(e, "", "  ")
+		encoded, err := json.MarshalIndent(explanation, "", "  ")
 		return string(encoded), err
 	}
-	return e.String(), nil
+	return explanation.String(), nil
 }
 
-func (s *Statement) measure(ctx context.Context, emit func(arrow.RecordBatch) error) (profile *exec.Profile, t *totals, err error) {
-	profile, t = &exec.Profile{}, &totals{}
+func discard(record arrow.RecordBatch) error {
+	record.Release()
+	return nil
+}
+
+// measure runs the query with a profile. What it returns holds up to an error too.
+func (s *Statement) measure(ctx context.Context, emit func(arrow.RecordBatch) error) (run *explain.Run, err error) {
+	run = &explain.Run{}
 	start := time.Now()
-	t.PeakBytes, err = s.execute(ctx, profile, func(ctx context.Context, options exec.Options) error {
+	run.PeakBytes, err = s.execute(ctx, &run.Profile, func(ctx context.Context, options exec.Options) error {
 		return exec.Run(ctx, s.query, options, func(record arrow.RecordBatch) error {
-			t.Rows += record.NumRows()
+			run.Rows += record.NumRows()
 			return emit(record)
 		})
 	})
-	t.Seconds = time.Since(start).Seconds()
-	total := &queryOf(ctx).counters
+	run.Time = time.Since(start)
+	total := activity.Of(ctx).Counters()
 	plan.Walk(s.query.Node, func(n plan.Node) {
-		if scanned := profile.Of(n).Scan; scanned != nil {
+		if scanned := run.Profile.Of(n).Scan; scanned != nil {
 			total.BytesRead.Add(scanned.BytesRead.Load())
 			for reason := range scan.Reasons {
 				total.BytesSkipped[reason].Add(scanned.BytesSkipped[reason].Load())
 			}
 		}
 	})
-	return profile, t, err
+	return run, err
 }
 
-// describe also adds each scan to the totals.
-func (e *explanation) describe(outline *plan.Outline, profile *exec.Profile) *operator {
-	o := &operator{Operator: outline.Operator, Detail: outline.Detail}
-	if profile != nil {
-		did := profile.Of(outline.Node)
-		o.work = &work{Rows: did.Rows, Seconds: did.Time.Seconds(), SpilledBytes: did.SpilledBytes}
-		if did.Scan != nil {
-			o.Scan = scanWorkOf(did.Scan)
-			e.BytesRead += o.Scan.BytesRead
-			e.BytesSkipped += o.Scan.BytesSkipped
-			e.Requests += o.Scan.Requests
-		}
+// Trace returns the plan of a Traced request without running it, or nil if it has none.
+func (s *Statement) Trace() *explain.Trace {
+	if s.trace == nil {
+		return nil
 	}
-	for _, input := range outline.Inputs {
-		o.Inputs = append(o.Inputs, e.describe(input, profile))
-	}
-	return o
+	return s.trace.Completed(s.query, s.fired, nil)
 }
 
-func scanWorkOf(c *scan.Counters) *scanWork {
-	w := &scanWork{
-		BytesRead: c.BytesRead.Load(), Requests: c.Requests.Load(), SkippedBy: map[string]int64{},
-		Files: c.Files.Load(), FilesSkipped: c.FilesSkipped.Load(),
-		RowGroups: c.RowGroups.Load(), RowGroupsSkipped: c.RowGroupsSkipped.Load(),
+// RunTraced is Run that also returns the plan with what each operator did, up
+// to the error if there is one.
+func (s *Statement) RunTraced(ctx context.Context, emit func(arrow.RecordBatch) error) (_ *explain.Trace, err error) {
+	defer fault.Recover(&err)
+	if s.trace == nil || !s.IsQuery() {
+		return s.Trace(), s.Run(ctx, emit)
 	}
-	for reason := range scan.Reasons {
-		if skipped := c.BytesSkipped[reason].Load(); skipped > 0 {
-			w.SkippedBy[reason.String()] = skipped
-			w.BytesSkipped += skipped
-		}
-	}
-	return w
+	run, err := s.measure(ctx, func(record arrow.RecordBatch) error {
+		activity.Of(ctx).AddRows(record.NumRows())
+		return emit(record)
+	})
+	return s.trace.Completed(s.query, s.fired, run), err
 }

@@ -4,13 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"flightd/catalog"
-	"flightd/internal/exec"
-	"flightd/internal/fault"
-	"flightd/internal/memory"
 	"flightd/internal/plan"
 	"flightd/internal/scan"
-	"flightd/internal/vector"
 )
 
 // InputName is the table by which a transform reads a request's Input.
@@ -24,48 +19,6 @@ type Input interface {
 }
 
 func isInput(name []string) bool { return strings.EqualFold(name[len(name)-1], InputName) }
-
-// Lake returns the engine's tables.
-func (e *Engine) Lake() *catalog.Lake { return e.lake }
-
-// NewAccount opens an account under the engine's memory limit.
-func (e *Engine) NewAccount() *memory.Account { return e.pool.NewAccount() }
-
-// Target returns the table that TABLE or SCHEMA.TABLE names in any letter case,
-// or else the name of a new one.
-func (e *Engine) Target(ctx context.Context, text string) (catalog.Name, error) {
-	name, _, err := e.lake.FindName(ctx, text)
-	if err != nil {
-		return catalog.Name{}, err
-	}
-	r := &resolver{engine: e}
-	table, exists, err := r.destination(ctx, []string{name.Schema, name.Table})
-	if exists && table.IsView {
-		err = errNotATable(table)
-	}
-	return name, err
-}
-
-// Fields returns the columns of the result. A statement without one has none.
-func (s *Statement) Fields() []vector.Field {
-	if s.query == nil || s.effect != nil {
-		return nil
-	}
-	return s.query.Fields()
-}
-
-// RunBatches is Run for a query whose rows stay in this process. Several lanes
-// call emit at once, unless the query sorts.
-func (s *Statement) RunBatches(ctx context.Context, emit func(*vector.Batch, scan.Waiter) error) (err error) {
-	defer fault.Recover(&err)
-	if s.query == nil || s.unbound || s.explain != nil || s.effect != nil {
-		return fault.Invalidf("the statement must be a query without parameters")
-	}
-	_, err = s.execute(ctx, nil, func(ctx context.Context, options exec.Options) error {
-		return exec.RunBatches(ctx, s.query, options, false, emit)
-	})
-	return err
-}
 
 // readOnce makes a plan that would scan a stream several times hold its rows instead.
 func readOnce(query *plan.Query, stream plan.Table) {

@@ -20,19 +20,9 @@ type Part struct {
 	catalog.Range
 }
 
-// notes is what a statement remembers of its query, beside the rewritten plan.
-type notes struct {
-	// divisible are the tables of the divisible reads. Each is a copy that no
-	// other read has, so it can be found again wherever the rules move it.
-	divisible []*catalog.Snapshot
-	scanned   map[*catalog.Snapshot]*scannedTable // set by Pin
-	bound     *tracedOperator                     // the plan before the rules, if the request was Traced
-}
-
-func (s *Statement) noteBound(request Request) {
-	if request.Traced {
-		s.bound = traceOf(s.query)
-	}
+// noteDivisible gives each divisible read a copy of its table that no other read
+// has, so that it can be found again wherever the rules move it.
+func (s *Statement) noteDivisible() {
 	if s.settings.Partitions() == 1 {
 		return
 	}

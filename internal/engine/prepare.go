@@ -4,10 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
+	"flightd/internal/engine/explain"
 	"flightd/internal/fault"
-	"flightd/internal/function"
 	"flightd/internal/plan"
 	"flightd/internal/sql"
 	"flightd/internal/vector"
@@ -50,32 +48,6 @@ type Request struct {
 	Traced bool
 }
 
-// Change is what SET, RESET or USE asks of the caller's session.
-type Change struct {
-	Name, Value string
-	Reset       bool
-}
-
-// Statement is a request ready to run, any number of times and concurrently.
-type Statement struct {
-	Schema         *arrow.Schema
-	ParameterTypes []*vector.Type
-	// Versions holds the state of each table and view that the statement reads.
-	Versions map[string]string
-	// Change, unless nil, is for the caller to apply. Run then gives no rows.
-	Change *Change
-
-	engine   *Engine
-	settings Settings
-	env      *function.Env
-	query    *plan.Query // nil if there is nothing to run
-	effect   *effect
-	fired    []string
-	explain  *Explain
-	unbound  bool
-	notes
-}
-
 // Prepare binds a request and rewrites its plan. It reads no data pages.
 func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, err error) {
 	defer fault.Recover(&err)
@@ -84,6 +56,32 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 		return nil, err
 	}
 	s := &Statement{engine: e, settings: r.settings, env: r.env, Versions: r.versions, explain: request.Explain}
+	if err := s.bind(ctx, r, request); err != nil {
+		return nil, err
+	}
+	// A plan would show the tables and conditions of a view to one who may only read its rows.
+	isSecret := *r.borrowed
+	if isSecret && s.explain != nil {
+		return nil, fault.Errorf(fault.Denied, "EXPLAIN needs a grant for the tables that a view reads")
+	}
+	s.unbound = len(s.ParameterTypes) > 0 && request.Parameters == nil
+	if s.query == nil {
+		s.Schema = vector.ArrowSchema(nil)
+		return s, nil
+	}
+	if err := s.describe(); err != nil {
+		return nil, err
+	}
+	if s.unbound {
+		return s, nil
+	}
+	if request.Traced && !isSecret {
+		s.trace = explain.NewTrace(s.query)
+	}
+	return s, s.optimize(ctx, request)
+}
+
+func (s *Statement) bind(ctx context.Context, r *resolver, request Request) (err error) {
 	if request.Plan != nil {
 		err = s.bindPlan(ctx, r, request)
 	} else {
@@ -95,34 +93,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 	if err == nil && request.Rewrite != nil && s.query != nil {
 		err = request.Rewrite(s.query)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if *r.borrowed { // a plan would show the view's tables and conditions
-		if request.Traced = false; s.explain != nil {
-			return nil, fault.Errorf(fault.Denied, "EXPLAIN needs a grant for the tables that a view reads")
-		}
-	}
-	s.unbound = len(s.ParameterTypes) > 0 && request.Parameters == nil
-	if s.query == nil {
-		s.Schema = vector.ArrowSchema(nil)
-		return s, nil
-	}
-	if err := s.describe(); err != nil {
-		return nil, err
-	}
-	if !s.unbound {
-		s.noteBound(request)
-		s.fired, err = rules.Apply(ctx, s.query, rules.Options{
-			Env:      s.env,
-			Disabled: func(rule string) bool { return !s.settings.isOn(rule) },
-			Verify:   s.settings.isOn(verifyPlans),
-		})
-	}
-	if err == nil && request.Into != nil {
-		readOnce(s.query, request.Input)
-	}
-	return s, err
+	return err
 }
 
 func (s *Statement) bindPlan(ctx context.Context, r *resolver, request Request) error {
@@ -153,18 +124,22 @@ func (s *Statement) bindSQL(ctx context.Context, r *resolver, request Request) e
 	if bound.Effect != nil {
 		s.effect, err = bindEffect(ctx, r, request, *bound.Effect)
 	}
-	if set := bound.Set; set != nil {
-		s.Change = &Change{Reset: set.Reset}
-		if set.Reset {
-			s.Change.Name, err = settingName(set.Name)
-		} else {
-			s.Change.Name, s.Change.Value, err = Setting(set.Name, set.Value)
-		}
-		if err == nil && !set.Reset && s.Change.Name == schemaSetting {
-			err = r.checkSchema(ctx, s.Change.Value)
-		}
+	if bound.Set != nil {
+		s.Change, err = r.bindSet(ctx, bound.Set)
 	}
 	return err
+}
+
+func (r *resolver) bindSet(ctx context.Context, set *sql.Set) (*Change, error) {
+	if set.Reset {
+		name, err := settingName(set.Name)
+		return &Change{Name: name, Reset: true}, err
+	}
+	name, value, err := Setting(set.Name, set.Value)
+	if err == nil && name == schemaSetting {
+		err = r.checkSchema(ctx, value)
+	}
+	return &Change{Name: name, Value: value}, err
 }
 
 // describe fixes the schema before any rule runs, so that no rule can change it.
@@ -185,4 +160,17 @@ func (s *Statement) describe() error {
 	}
 	s.Schema = vector.ArrowSchema(s.Fields())
 	return nil
+}
+
+func (s *Statement) optimize(ctx context.Context, request Request) (err error) {
+	s.noteDivisible()
+	s.fired, err = rules.Apply(ctx, s.query, rules.Options{
+		Env:      s.env,
+		Disabled: func(rule string) bool { return !s.settings.isOn(rule) },
+		Verify:   s.settings.isOn(verifyPlans),
+	})
+	if err == nil && request.Into != nil {
+		readOnce(s.query, request.Input)
+	}
+	return err
 }

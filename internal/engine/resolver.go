@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"flightd/catalog"
+	"flightd/internal/engine/system"
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/function/calendar"
 	"flightd/internal/names"
 	"flightd/internal/plan"
+	"flightd/substrait"
 )
 
 // resolver is the plan.Catalog of one request. It applies the user's grants,
@@ -64,7 +66,7 @@ func (r *resolver) allows(schema, table string) bool {
 // Relation implements plan.Catalog.
 func (r *resolver) Relation(ctx context.Context, name []string, at plan.TimeTravel) (plan.Node, error) {
 	if isSystemQueries(name) {
-		return r.engine.systemQueries(ctx), nil
+		return system.Queries(r.engine.Queries(ctx)), nil
 	}
 	if r.input != nil && isInput(name) {
 		return readOf(r.input), nil
@@ -183,6 +185,19 @@ func (r *resolver) Files(ctx context.Context, uris []string) (*plan.Read, error)
 		return nil, err
 	}
 	return readOf(snapshot), r.pin(fmt.Sprint("files ", uris), snapshot.Version())
+}
+
+// BindPlan implements sql.PlanBinder.
+func (r *resolver) BindPlan(ctx context.Context, encoded []byte) (*plan.Query, error) {
+	decoded, err := substrait.Decode(encoded)
+	if err != nil {
+		return nil, err
+	}
+	query, parameters, err := substrait.Bind(ctx, decoded, substrait.Options{Catalog: r, Env: r.env})
+	if err == nil && len(parameters) > 0 {
+		return nil, fault.Unsupportedf("dynamic parameters in a plan within SQL")
+	}
+	return query, err
 }
 
 // pin records the version of something that has no history to go back to.

@@ -6,10 +6,12 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"flightd/internal/engine/activity"
 	"flightd/internal/exec"
 	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/scan"
+	"flightd/internal/vector"
 )
 
 // Run passes the result to emit as it is made. Calls of emit never overlap;
@@ -18,7 +20,7 @@ func (s *Statement) Run(ctx context.Context, emit func(arrow.RecordBatch) error)
 	defer fault.Recover(&err)
 	switch {
 	case s.unbound:
-		return fault.Invalidf("the statement has %d parameters, and no values were bound to them", len(s.ParameterTypes))
+		return s.errUnbound()
 	case s.effect != nil:
 		_, err = s.Apply(ctx, nil)
 		return err
@@ -31,15 +33,32 @@ func (s *Statement) Run(ctx context.Context, emit func(arrow.RecordBatch) error)
 	return err
 }
 
+// RunBatches is Run for a query whose rows stay in this process. Several lanes
+// call emit at once, unless the query sorts.
+func (s *Statement) RunBatches(ctx context.Context, emit func(*vector.Batch, scan.Waiter) error) (err error) {
+	defer fault.Recover(&err)
+	if !s.IsQuery() {
+		return fault.Invalidf("the statement must be a query without parameters")
+	}
+	_, err = s.execute(ctx, nil, func(ctx context.Context, options exec.Options) error {
+		return exec.RunBatches(ctx, s.query, options, false, emit)
+	})
+	return err
+}
+
+func (s *Statement) errUnbound() error {
+	return fault.Invalidf("the statement has %d parameters, and no values were bound to them", len(s.ParameterTypes))
+}
+
 // runner executes a plan, and decides where its rows go.
 type runner func(context.Context, exec.Options) error
 
 func toRecords(query *plan.Query, emit func(arrow.RecordBatch) error) runner {
 	return func(ctx context.Context, options exec.Options) error {
-		q := queryOf(ctx)
+		q := activity.Of(ctx)
 		return exec.Run(ctx, query, options, func(record arrow.RecordBatch) error {
-			q.rows.Add(record.NumRows())
-			return q.deliver(ctx, func() error { return emit(record) })
+			q.AddRows(record.NumRows())
+			return q.Deliver(ctx, func() error { return emit(record) })
 		})
 	}
 }
@@ -47,20 +66,16 @@ func toRecords(query *plan.Query, emit func(arrow.RecordBatch) error) runner {
 // execute waits for the statement's turn, and calls run with its resources. It
 // returns the most memory that the run held.
 func (s *Statement) execute(ctx context.Context, profile *exec.Profile, run runner) (peak int64, err error) {
-	e, q := s.engine, queryOf(ctx)
+	e, q := s.engine, activity.Of(ctx)
 	if mustQueue(s.query) {
-		q.enqueue()
-		if q.place, err = e.admission.enter(ctx, q.Report().Caller); err != nil {
+		if err := q.Enter(ctx, e.admission); err != nil {
 			return 0, err
 		}
-		defer func() {
-			q.place.leave()
-			q.place = nil
-		}()
+		defer q.Leave()
 	}
 	account := e.pool.NewAccount()
 	defer account.Close()
-	q.start(account)
+	q.Start(account)
 	env := *s.env
 	env.Canceled, env.Memory = ctx.Err, account
 	rows, _ := strconv.Atoi(s.settings[batchRows]) // Setting has checked it
@@ -68,7 +83,7 @@ func (s *Statement) execute(ctx context.Context, profile *exec.Profile, run runn
 		Scheduler: e.scheduler, Memory: account, Spill: e.spill, Env: &env, Profile: profile,
 		Scan: func(ctx context.Context, table plan.Table, request scan.Request) (scan.Source, error) {
 			if profile == nil { // else each scan has its own, which measure adds up
-				request.Counters = &q.counters
+				request.Counters = q.Counters()
 			}
 			return scanTable(ctx, table, request)
 		},
@@ -96,9 +111,7 @@ func mustQueue(query *plan.Query) (must bool) {
 }
 
 func scanTable(ctx context.Context, table plan.Table, request scan.Request) (scan.Source, error) {
-	source, ok := table.(interface {
-		Scan(context.Context, scan.Request) (scan.Source, error)
-	})
+	source, ok := table.(Input)
 	if !ok {
 		return nil, fault.Internalf("table %v cannot be scanned", table.Name())
 	}

@@ -44,6 +44,9 @@ var defaultSettings = func() Settings {
 	return defaults
 }()
 
+// DefaultSettings returns every setting, with the value that it has unless configured.
+func DefaultSettings() Settings { return maps.Clone(defaultSettings) }
+
 // otherSpellings are DuckDB's and PostgreSQL's names for our settings.
 var otherSpellings = map[string]string{
 	"preserve_insertion_order": preserveOrder, "search_path": schemaSetting, "time_zone": timezone, "time zone": timezone,

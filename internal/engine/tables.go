@@ -32,6 +32,21 @@ func (e *Engine) Schemas(ctx context.Context, request Request) ([]string, error)
 	return schemasOf(tables), err
 }
 
+// Target returns the table that TABLE or SCHEMA.TABLE names in any letter case,
+// or else the name of a new one.
+func (e *Engine) Target(ctx context.Context, text string) (catalog.Name, error) {
+	name, _, err := e.lake.FindName(ctx, text)
+	if err != nil {
+		return catalog.Name{}, err
+	}
+	r := &resolver{engine: e}
+	table, exists, err := r.destination(ctx, []string{name.Schema, name.Table})
+	if exists && table.IsView {
+		err = errNotATable(table)
+	}
+	return name, err
+}
+
 // checkSchema fails for a schema in which no name could be found.
 func (r *resolver) checkSchema(ctx context.Context, schema string) error {
 	tables, err := r.tables(ctx)

@@ -96,7 +96,8 @@ func (r *resolver) bindView(ctx context.Context, name Table, v *view) (plan.Node
 	}
 	author := *r
 	author.schema, author.openViews, author.temporary, author.input = name.Schema, append(slices.Clip(r.openViews), name), nil, nil
-	if author.mayRead = nil; v.isStored {
+	author.mayRead = nil
+	if v.isStored {
 		author.mayRead = r.userMayRead
 	}
 	bound, err := v.statement.Bind(ctx, sql.Options{Catalog: viewCatalog{&author}, Env: r.env, Settings: r.settings})

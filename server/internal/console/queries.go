@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"flightd/internal/engine"
+	"flightd/internal/engine/activity"
 )
 
 // endedQueries is how many are listed beside those that run.
@@ -13,7 +13,7 @@ const endedQueries = 100
 type listedQuery struct {
 	ID        string       `json:"id"`
 	User      string       `json:"user"`
-	State     engine.State `json:"state"`
+	State     activity.State `json:"state"`
 	Started   time.Time    `json:"started"`
 	Seconds   float64      `json:"seconds"`
 	Rows      int64        `json:"rows"`
@@ -31,7 +31,7 @@ func listQueries(ctx context.Context, caller Caller, _ struct{}) ([]listedQuery,
 	running, ended := []listedQuery{}, []listedQuery{}
 	for _, r := range e.Queries(ctx) {
 		query := listedQuery{r.ID, r.User, r.State, r.Started, r.Elapsed.Seconds(), r.Rows, r.BytesRead, r.Text, r.Error}
-		if r.State != engine.Finished && r.State != engine.Failed && r.State != engine.Cancelled {
+		if r.State != activity.Finished && r.State != activity.Failed && r.State != activity.Cancelled {
 			running = append(running, query)
 		} else if len(ended) < endedQueries {
 			ended = append(ended, query)

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/dustin/go-humanize"
 
-	"flightd/internal/engine"
+	"flightd/internal/engine/explain"
 	"flightd/internal/vector"
 )
 
@@ -34,7 +34,7 @@ type result struct {
 	Cut     string        `json:"cut,omitempty"` // the limit that was reached
 	Changed *int64        `json:"changed,omitempty"`
 	Seconds float64       `json:"seconds"`
-	Trace   *engine.Trace `json:"trace,omitempty"`
+	Trace   *explain.Trace `json:"trace,omitempty"`
 
 	textBytes int
 }

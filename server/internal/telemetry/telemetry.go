@@ -10,13 +10,13 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/codes"
 
-	"flightd/internal/engine"
+	"flightd/internal/engine/activity"
 	"flightd/internal/fault"
 )
 
 // Outcome is how a call ended.
 type Outcome struct {
-	engine.Report
+	activity.Report
 	Method string
 	Code   codes.Code
 	Cause  error

@@ -1,4 +1,4 @@
-package engine
+package explain
 
 import (
 	"cmp"
@@ -10,7 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-func (e *explanation) String() string {
+// String returns the text form.
+func (e *Explanation) String() string {
 	var out strings.Builder
 	e.Plan.print(&out, "")
 	fmt.Fprintf(&out, "\nRules: %s\n", cmp.Or(strings.Join(e.Rules, ", "), "none"))

@@ -1,4 +1,6 @@
-package engine
+// Package activity follows each query from its call to its end, and lists those
+// that run and those that ended last.
+package activity
 
 import (
 	"context"
@@ -10,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"flightd/internal/engine/admission"
 	"flightd/internal/fault"
 	"flightd/internal/memory"
 	"flightd/internal/scan"
@@ -32,12 +35,15 @@ const (
 // longestKept bounds the text and the error that are remembered of a query.
 const longestKept = 4 << 10
 
+// patience is how long a query keeps its place while its client reads nothing.
+const patience = 250 * time.Millisecond
+
 // Caller is whom a query is for.
 type Caller struct {
 	User    string
 	Client  string // an address
 	IsAdmin bool   // sees and cancels everybody's queries
-	Limits  Limits
+	Limits  admission.Limits
 }
 
 // Report is what is known of a query at one time.
@@ -67,7 +73,7 @@ func (r *Report) BytesSkipped() (sum int64) {
 // Query follows the work of one call, from Begin to End. Statements that run
 // with its context count toward it. It is safe for concurrent use.
 type Query struct {
-	registry *registry
+	registry *Registry
 	cancel   context.CancelCauseFunc
 	counters scan.Counters
 	rows     atomic.Int64
@@ -75,26 +81,26 @@ type Query struct {
 	mu          sync.Mutex
 	report      Report
 	queuedSince time.Time
-	account     *memory.Account // of the latest execution
-	place       *applicant      // likewise, if it had to queue
+	account     *memory.Account  // of the latest execution
+	place       *admission.Place // likewise, if it had to queue
 }
 
 type queryKey struct{}
 
 // Begin starts a query under a new id. Nobody sees it before Describe.
-func (e *Engine) Begin(ctx context.Context, caller Caller) (context.Context, *Query) {
-	q := newQuery(e.queries, caller)
+func (r *Registry) Begin(ctx context.Context, caller Caller) (context.Context, *Query) {
+	q := newQuery(r, caller)
 	ctx, q.cancel = context.WithCancelCause(context.WithValue(ctx, queryKey{}, q))
 	return ctx, q
 }
 
-func newQuery(r *registry, caller Caller) *Query {
+func newQuery(r *Registry, caller Caller) *Query {
 	return &Query{registry: r, report: Report{Caller: caller, ID: fmt.Sprintf("%016x", rand.Uint64()), State: Planning, Started: time.Now()}}
 }
 
-// queryOf returns the context's query. Work outside any call, as on the
+// Of returns the context's query. Work outside any call, as on the
 // command line, gets one that nobody watches.
-func queryOf(ctx context.Context) *Query {
+func Of(ctx context.Context) *Query {
 	if q, ok := ctx.Value(queryKey{}).(*Query); ok {
 		return q
 	}
@@ -160,12 +166,32 @@ func (q *Query) update(change func(*Report)) {
 	change(&q.report)
 }
 
+// AddRows counts rows that were returned or stored.
+func (q *Query) AddRows(rows int64) { q.rows.Add(rows) }
+
+// Counters returns where the query's scans count their work.
+func (q *Query) Counters() *scan.Counters { return &q.counters }
+
+// Enter waits for the query's turn, which lasts until Leave.
+func (q *Query) Enter(ctx context.Context, queue *admission.Queue) (err error) {
+	q.enqueue()
+	caller := q.Report().Caller
+	q.place, err = queue.Enter(ctx, caller.User, caller.Limits)
+	return err
+}
+
+// Leave ends the turn that Enter began.
+func (q *Query) Leave() {
+	q.place.Leave()
+	q.place = nil
+}
+
 func (q *Query) enqueue() {
 	q.update(func(r *Report) { r.State, q.queuedSince = Queued, time.Now() })
 }
 
-// start notes that an execution begins, or with a nil account some other effect.
-func (q *Query) start(account *memory.Account) {
+// Start notes that an execution begins, or with a nil account some other effect.
+func (q *Query) Start(account *memory.Account) {
 	q.update(func(r *Report) {
 		if r.State == Queued {
 			r.Queued += time.Since(q.queuedSince)
@@ -180,16 +206,16 @@ func (q *Query) start(account *memory.Account) {
 	})
 }
 
-// deliver calls send, which waits for the client. If that takes long, the query
+// Deliver calls send, which waits for the client. If that takes long, the query
 // pauses meanwhile.
-func (q *Query) deliver(ctx context.Context, send func() error) error {
+func (q *Query) Deliver(ctx context.Context, send func() error) error {
 	if q.place == nil {
 		return send()
 	}
 	paused := make(chan struct{})
 	timer := time.AfterFunc(patience, func() {
 		defer close(paused)
-		q.place.pause()
+		q.place.Pause()
 		q.update(func(r *Report) { r.State = Paused })
 	})
 	err := func() (err error) {
@@ -203,8 +229,8 @@ func (q *Query) deliver(ctx context.Context, send func() error) error {
 		return err
 	}
 	q.enqueue()
-	err = q.place.resume(ctx)
-	q.start(q.account)
+	err = q.place.Resume(ctx)
+	q.Start(q.account)
 	return err
 }
 
