@@ -20,6 +20,7 @@ import (
 	"flightd/internal/scan"
 	"flightd/internal/store"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // table is rows of boxed values.
@@ -52,11 +53,11 @@ func (tb table) record() arrow.RecordBatch {
 			batch.Columns[i].AppendValue(row[i])
 		}
 	}
-	packer := vector.NewPacker(tb.fields, memory.NewPool(1<<32).NewAccount())
+	packer := arrowconv.NewPacker(tb.fields, memory.NewPool(1<<32).NewAccount())
 	if err := packer.Append(batch); err != nil {
 		panic(err)
 	}
-	return must(packer.Flush())
+	return packer.Flush()
 }
 
 // write makes a file with arrow-go's writer.
@@ -94,7 +95,7 @@ func readWithArrow(t testing.TB, file []byte) (rows [][]vector.Value) {
 	for i := range int(read.NumCols()) {
 		first := 0
 		for _, chunk := range read.Column(i).Data().Chunks() {
-			column := must(vector.FromArrow(chunk))
+			column := must(arrowconv.VectorOf(chunk))
 			for row := range column.Len {
 				rows[first+row] = append(rows[first+row], column.Value(row))
 			}

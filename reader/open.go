@@ -15,6 +15,7 @@ import (
 	"flightd/internal/scan"
 	"flightd/internal/store"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // openLimit bounds the memory that the readers of one File hold at a time.
@@ -43,7 +44,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 }
 
 // Schema describes the file's columns.
-func (f *File) Schema() *arrow.Schema { return vector.ArrowSchema(f.footer.Fields) }
+func (f *File) Schema() *arrow.Schema { return arrowconv.Schema(f.footer.Fields) }
 
 // Rows returns the number of rows.
 func (f *File) Rows() int64 { return f.footer.Rows }
@@ -75,7 +76,7 @@ func (f *File) Read(ctx context.Context, paths ...Path) (array.RecordReader, err
 			columns = append(columns, scan.Column{Field: i, Type: field.Type})
 		}
 	}
-	return array.ReaderFromIter(vector.ArrowSchema(fields), func(yield func(arrow.RecordBatch, error) bool) {
+	return array.ReaderFromIter(arrowconv.Schema(fields), func(yield func(arrow.RecordBatch, error) bool) {
 		if err := f.pack(ctx, columns, fields, yield); err != nil && !errors.Is(err, errReleased) {
 			yield(nil, err)
 		}
@@ -88,18 +89,17 @@ func (f *File) pack(ctx context.Context, columns []scan.Column, fields []vector.
 	defer fault.Recover(&err)
 	account := f.pool.NewAccount()
 	defer account.Close()
-	packer := vector.NewPacker(fields, account)
+	packer := arrowconv.NewPacker(fields, account)
 	defer packer.Close()
 	request := scan.Request{Columns: columns, Emitted: len(columns), Memory: account}
 	return f.cache.ReadAll(ctx, f.footer.Fields, &Task{Object: f.footer.object}, request, func(batch *vector.Batch) error {
 		if err := packer.Append(batch); err != nil {
 			return err
 		}
-		record, err := packer.Flush()
-		if err == nil && !yield(record, nil) {
+		if !yield(packer.Flush(), nil) {
 			return errReleased
 		}
-		return err
+		return nil
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 func field(name string, t *vector.Type) vector.Field { return vector.Field{Name: name, Type: t} }
@@ -31,7 +32,7 @@ func fileOf(t *testing.T, schema *arrow.Schema, rows string) *Task {
 	return local(writeRecord(t, record, pqarrow.DefaultWriterProps()))
 }
 
-func schemaOf(fields ...vector.Field) *arrow.Schema { return vector.ArrowSchema(fields) }
+func schemaOf(fields ...vector.Field) *arrow.Schema { return arrowconv.Schema(fields) }
 
 func assertText(t *testing.T, rows [][]vector.Value, want string) {
 	t.Helper()

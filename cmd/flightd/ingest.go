@@ -23,6 +23,7 @@ import (
 	"flightd/internal/memory"
 	"flightd/internal/sql"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 func init() { register(ingestCommand) }
@@ -145,16 +146,13 @@ func printPreview(ctx context.Context, to io.Writer, load *ingest.Load, account 
 		return err
 	}
 	fmt.Fprintf(to, "Schema of the records:\n%s\nSchema of the rows:\n%s\nFirst rows:\n", listFields(preview.Input), listFields(preview.Output))
-	packer := vector.NewPacker(preview.Output, account)
+	packer := arrowconv.NewPacker(preview.Output, account)
 	defer packer.Close()
-	_, err = output.Table.Write(to, vector.ArrowSchema(preview.Output), func(write func(arrow.RecordBatch) error) error {
+	_, err = output.Table.Write(to, arrowconv.Schema(preview.Output), func(write func(arrow.RecordBatch) error) error {
 		if err := packer.Append(preview.Rows); err != nil {
 			return err
 		}
-		rows, err := packer.Flush()
-		if err != nil {
-			return err
-		}
+		rows := packer.Flush()
 		defer rows.Release()
 		return write(rows)
 	})

@@ -17,6 +17,7 @@ import (
 	"flightd/cmd/flightd/internal/output"
 	"flightd/internal/inspect"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 func init() { register(inspectCommand) }
@@ -63,11 +64,11 @@ func queryOn(conn client.Conn) inspect.Query {
 		if err != nil {
 			return nil, nil, err
 		}
-		if fields, err = vector.FieldsOf(result.Schema); err != nil {
+		if fields, err = arrowconv.FieldsOf(result.Schema); err != nil {
 			return nil, nil, err
 		}
 		err = result.Each(ctx, func(record arrow.RecordBatch) error {
-			return vector.EachRow(record, func(row []vector.Value) error {
+			return arrowconv.EachRow(record, func(row []vector.Value) error {
 				rows = append(rows, slices.Clone(row))
 				return nil
 			})

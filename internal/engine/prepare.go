@@ -9,6 +9,7 @@ import (
 	"flightd/internal/plan"
 	"flightd/internal/sql"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 	"flightd/rules"
 	"flightd/substrait"
 )
@@ -66,7 +67,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (_ *Statement, er
 	}
 	s.unbound = len(s.ParameterTypes) > 0 && request.Parameters == nil
 	if s.query == nil {
-		s.Schema = vector.ArrowSchema(nil)
+		s.Schema = arrowconv.Schema(nil)
 		return s, nil
 	}
 	if err := s.describe(); err != nil {
@@ -155,10 +156,10 @@ func (s *Statement) describe() error {
 		}
 	}
 	if s.explain != nil {
-		s.Schema = vector.ArrowSchema(explanationFields)
+		s.Schema = arrowconv.Schema(explanationFields)
 		return s.explain.check()
 	}
-	s.Schema = vector.ArrowSchema(s.Fields())
+	s.Schema = arrowconv.Schema(s.Fields())
 	return nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 type row = []vector.Value
@@ -217,7 +218,7 @@ func run(t testing.TB, options exec.Options, node plan.Node) (rows []row, err er
 		first := len(rows)
 		rows = append(rows, make([]row, record.NumRows())...)
 		for _, array := range record.Columns() {
-			column, err := vector.FromArrow(array)
+			column, err := arrowconv.VectorOf(array)
 			if err != nil {
 				return err
 			}

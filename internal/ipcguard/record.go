@@ -23,7 +23,7 @@ type Tally struct {
 	Refusal error
 }
 
-// Add counts a record. Once it has passed, vector.FromArrow can take its columns.
+// Add counts a record. Once it has passed, arrowconv.VectorOf can take its columns.
 func (t *Tally) Add(record arrow.RecordBatch) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // as arrow-go meets some damage

@@ -12,6 +12,7 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 	"flightd/internal/writer"
 )
 
@@ -72,7 +73,7 @@ func (l testLake) query(statements ...string) (results [][]vector.Value) {
 		var values []vector.Value
 		l.check(statement.Run(l.Context(), func(record arrow.RecordBatch) error {
 			defer record.Release()
-			column, err := vector.FromArrow(record.Column(0))
+			column, err := arrowconv.VectorOf(record.Column(0))
 			for row := 0; err == nil && row < column.Len; row++ {
 				values = append(values, column.Value(row))
 			}

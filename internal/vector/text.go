@@ -30,7 +30,7 @@ func (x Value) AppendText(text []byte, zone *time.Location) []byte {
 	case KindBlob:
 		return appendBlob(text, x.Bytes)
 	case KindUUID:
-		return appendUUID(text, []byte(x.Bytes))
+		return AppendUUID(text, []byte(x.Bytes))
 	case KindDate:
 		return appendDate(text, x.Int)
 	case KindTime:
@@ -90,7 +90,8 @@ func appendBlob(text []byte, blob string) []byte {
 	return text
 }
 
-func appendUUID(text, id []byte) []byte {
+// AppendUUID appends the text of a UUID's 16 bytes.
+func AppendUUID(text, id []byte) []byte {
 	for _, size := range [...]int{4, 2, 2, 2} {
 		text, id = append(hex.AppendEncode(text, id[:size]), '-'), id[size:]
 	}

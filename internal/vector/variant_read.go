@@ -37,9 +37,6 @@ func (v *Vector) SetVariant(row int, x VariantValue) {
 	}
 }
 
-// AppendVariant adds a copy of a variant.
-func (v *Vector) AppendVariant(x VariantValue) { v.SetVariant(v.extendTop(1), x) }
-
 // token returns the length of the token that v begins with.
 func (v VariantValue) token() int {
 	switch v[0] {

@@ -1,5 +1,5 @@
 // Package vector holds the data that flows through a query: types, columns of
-// values, batches of columns, and their conversion to and from Arrow.
+// values, and batches of columns.
 //
 // A vector that is passed to a function is read-only, and valid only during
 // that call. Whoever keeps rows copies them, with Append or Clone.

@@ -33,7 +33,7 @@ func ViewOf(s []byte, buffer, offset int) View {
 func shortView(s []byte) View {
 	view := View{Len: uint32(len(s))}
 	if cap(s) < MaxInline {
-		copy(view.inline()[:], s)
+		copy(view.Inline()[:], s)
 		return view
 	}
 	// Reading past the end and masking is cheaper than a copy of varying length.
@@ -44,12 +44,13 @@ func shortView(s []byte) View {
 	return view
 }
 
-func (w *View) inline() *[MaxInline]byte { return (*[MaxInline]byte)(unsafe.Pointer(&w.Prefix)) }
+// Inline returns the bytes of a short view, with their padding.
+func (w *View) Inline() *[MaxInline]byte { return (*[MaxInline]byte)(unsafe.Pointer(&w.Prefix)) }
 
 // Bytes returns the string. A short one points into w.
 func (w *View) Bytes(buffers [][]byte) []byte {
 	if w.Len <= MaxInline {
-		return w.inline()[:w.Len]
+		return w.Inline()[:w.Len]
 	}
 	return buffers[w.Buffer][w.Offset : w.Offset+w.Len]
 }

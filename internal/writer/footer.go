@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
-	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // createdBy has the form without which parquet-java distrusts statistics. The
@@ -86,7 +86,7 @@ func (w *Writer) arrowSchema() (string, error) {
 	if len(w.fieldMetadata) == 0 {
 		return "", nil
 	}
-	fields := vector.ArrowSchema(w.fields).Fields()
+	fields := arrowconv.Schema(w.fields).Fields()
 	for i, metadata := range w.fieldMetadata {
 		keys := slices.Sorted(maps.Keys(metadata))
 		values := make([]string, len(keys))

@@ -20,6 +20,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 func must[T any](value T, err error) T {
@@ -67,7 +68,7 @@ func assertHolds(t *testing.T, data []byte, want []vector.Value) {
 	t.Helper()
 	var got []vector.Value
 	for _, chunk := range readTable(t, data).Column(0).Data().Chunks() {
-		got = append(got, valuesOf(must(vector.FromArrow(chunk)))...)
+		got = append(got, valuesOf(must(arrowconv.VectorOf(chunk)))...)
 	}
 	if len(got) != len(want) {
 		t.Fatalf("%d rows, want %d", len(got), len(want))

@@ -12,6 +12,7 @@ import (
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/fault"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 const (
@@ -39,14 +40,14 @@ type Sink struct {
 
 // record is a record being filled.
 type record struct {
-	*vector.Packer
+	*arrowconv.Packer
 	scale  scale
 	opened time.Time // of its first row
 }
 
 // NewSink returns a sink whose calls of emit never overlap. It must be closed.
 func NewSink(q *pipeline.Query, fields []vector.Field, emit func(arrow.RecordBatch) error) *Sink {
-	lanes := pipeline.NewLocal(q, func() (*record, error) { return &record{Packer: vector.NewPacker(fields, q.Memory)}, nil })
+	lanes := pipeline.NewLocal(q, func() (*record, error) { return &record{Packer: arrowconv.NewPacker(fields, q.Memory)}, nil })
 	return &Sink{query: q, outbox: newOutbox(q, emit), lanes: lanes}
 }
 
@@ -83,7 +84,7 @@ func (s *Sink) pack(lane *pipeline.Lane, r *record, batch *vector.Batch) error {
 		return err
 	}
 	if r.Bytes() >= recordBytes || time.Since(r.opened) > patience {
-		return s.send(r, lane.Morsel())
+		s.send(r, lane.Morsel())
 	}
 	return nil
 }
@@ -107,7 +108,8 @@ func (s *Sink) sendRest(lane *pipeline.Lane) error {
 	if err := s.sendTrickle(); err != nil {
 		return err
 	}
-	return s.send(r, lane.Morsel())
+	s.send(r, lane.Morsel())
+	return nil
 }
 
 func (s *Sink) leaveTrickle(r *record) {
@@ -149,19 +151,15 @@ func (s *Sink) sendTrickle() (err error) {
 		return nil
 	}
 	defer s.hasTrickle.Store(false)
-	return s.send(s.trickle, 0)
+	s.send(s.trickle, 0)
+	return nil
 }
 
-func (s *Sink) send(r *record, morsel int64) error {
-	if r == nil || r.Rows() == 0 {
-		return nil
+func (s *Sink) send(r *record, morsel int64) {
+	if r != nil && r.Rows() > 0 {
+		size := int64(r.Bytes())
+		s.outbox.post(parcel{r.Flush(), size, morsel})
 	}
-	size := int64(r.Bytes())
-	packed, err := r.Flush()
-	if err == nil {
-		s.outbox.post(parcel{packed, size, morsel})
-	}
-	return err
 }
 
 // Finish returns when every row has been emitted.

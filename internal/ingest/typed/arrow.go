@@ -15,6 +15,7 @@ import (
 	"flightd/internal/ingest/record"
 	"flightd/internal/ipcguard"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // The limits of one Arrow record batch.
@@ -89,7 +90,7 @@ func (s *arrowStream) open() error {
 	if err != nil {
 		return fault.Invalidf("this is not Arrow IPC data: %w", err)
 	}
-	t, err := vector.TypeFromArrow(arrow.StructOf(records.Schema().Fields()...))
+	t, err := arrowconv.TypeOf(arrow.StructOf(records.Schema().Fields()...))
 	if err != nil {
 		records.Release()
 		return err
@@ -190,7 +191,7 @@ func (b *arrowBatch) prepare(into *record.Assembler) (emit func() error, _ *reco
 	columns := make([]*vector.Vector, len(b.fields))
 	for _, r := range c.routes {
 		if r.column >= 0 && err == nil {
-			columns[r.column], err = vector.FromArrow(b.record.Column(r.column))
+			columns[r.column], err = arrowconv.VectorOf(b.record.Column(r.column))
 		}
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"flightd/internal/engine/explain"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // A query is stopped when its result passes one of these limits.
@@ -72,7 +73,7 @@ func run(ctx context.Context, caller Caller, in statement) (*result, error) {
 	if r.Changed = changed; err != nil || started == nil {
 		return r, err
 	}
-	fields, err := vector.FieldsOf(started.Schema)
+	fields, err := arrowconv.FieldsOf(started.Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ var errEnough = errors.New("the console has all the rows that it shows")
 // add keeps rows as text, in which JavaScript loses no digit.
 func (r *result) add(record arrow.RecordBatch) error {
 	defer record.Release()
-	return vector.EachRow(record, func(values []vector.Value) error {
+	return arrowconv.EachRow(record, func(values []vector.Value) error {
 		row := make([]*string, len(values))
 		for i, value := range values {
 			if r.textBytes += cellBytes; !value.Null {

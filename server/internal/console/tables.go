@@ -11,6 +11,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/inspect"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // A map shows so many keys, counted in so many of its first rows.
@@ -156,12 +157,12 @@ func queryAs(caller Caller) inspect.Query {
 		if err != nil {
 			return nil, nil, err
 		}
-		if fields, err = vector.FieldsOf(statement.Schema); err != nil {
+		if fields, err = arrowconv.FieldsOf(statement.Schema); err != nil {
 			return nil, nil, err
 		}
 		err = statement.Run(ctx, func(record arrow.RecordBatch) error {
 			defer record.Release()
-			return vector.EachRow(record, func(row []vector.Value) error {
+			return arrowconv.EachRow(record, func(row []vector.Value) error {
 				rows = append(rows, slices.Clone(row))
 				return nil
 			})

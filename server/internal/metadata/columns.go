@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // DescribeResult adds to a result's schema what drivers cannot work out from
@@ -14,7 +15,7 @@ import (
 func DescribeResult(schema *arrow.Schema) *arrow.Schema {
 	fields := schema.Fields()
 	for i, field := range fields {
-		if t, err := vector.TypeFromArrow(field.Type); err == nil {
+		if t, err := arrowconv.TypeOf(field.Type); err == nil {
 			fields[i].Metadata = arrow.MetadataFrom(describeType(t))
 		}
 	}
@@ -22,7 +23,7 @@ func DescribeResult(schema *arrow.Schema) *arrow.Schema {
 }
 
 func describeTable(table Table, columns []vector.Field) *arrow.Schema {
-	fields := vector.ArrowSchema(columns).Fields()
+	fields := arrowconv.Schema(columns).Fields()
 	for i, column := range columns {
 		facts := describeType(column.Type)
 		facts[flightsql.CatalogNameKey] = CatalogName

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // Schema describes parameters in the types that JDBC binds without loss. It
@@ -33,13 +34,13 @@ func declared(t *vector.Type) arrow.DataType {
 	case t.IsInteger():
 		return arrow.PrimitiveTypes.Int64
 	case t.Kind == vector.KindTimestamp:
-		return vector.TimestampOf(vector.Milli, t.Zoned).Arrow()
+		return arrowconv.DataType(vector.TimestampOf(vector.Milli, t.Zoned))
 	case t.Kind == vector.KindTime:
 		return arrow.FixedWidthTypes.Time32ms
 	case t.Kind == vector.KindList:
 		return arrow.ListOf(declared(t.Element()))
 	}
-	return t.Arrow()
+	return arrowconv.DataType(t)
 }
 
 // Decode returns the rows of a stream from Encode.
@@ -91,7 +92,7 @@ type column func(row int) vector.Value
 func columnOf(values arrow.Array) (column, error) {
 	union, ok := values.(array.Union)
 	if !ok {
-		converted, err := vector.FromArrow(values)
+		converted, err := arrowconv.VectorOf(values)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"flightd/internal/scan"
 	"flightd/internal/scan/inmemory"
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // The limits of one record, once it is decoded.
@@ -54,7 +55,7 @@ func New(records array.RecordReader) (*Table, error) {
 	} else if schema == nil || schema.NumFields() == 0 {
 		return nil, fault.Invalidf("the upload has no columns")
 	}
-	all, err := vector.TypeFromArrow(arrow.StructOf(schema.Fields()...))
+	all, err := arrowconv.TypeOf(arrow.StructOf(schema.Fields()...))
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +122,7 @@ func decode(record arrow.RecordBatch, wanted []scan.Column, account *memory.Acco
 	batch := &vector.Batch{Columns: make([]*vector.Vector, record.NumCols()), Len: int(record.NumRows())}
 	for _, column := range wanted {
 		if batch.Columns[column.Field] == nil {
-			if batch.Columns[column.Field], err = vector.FromArrow(record.Column(column.Field)); err != nil {
+			if batch.Columns[column.Field], err = arrowconv.VectorOf(record.Column(column.Field)); err != nil {
 				return err
 			}
 		}

@@ -5,14 +5,14 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 	"flightd/internal/writer"
 )
 
 type parquetEncoder struct{ file *writer.Writer }
 
 func openParquet(to io.Writer, schema *arrow.Schema) (encoder, error) {
-	fields, err := vector.FieldsOf(schema)
+	fields, err := arrowconv.FieldsOf(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -21,7 +21,7 @@ func openParquet(to io.Writer, schema *arrow.Schema) (encoder, error) {
 }
 
 func (e parquetEncoder) Write(record arrow.RecordBatch) error {
-	batch, err := vector.BatchOf(record)
+	batch, err := arrowconv.BatchOf(record)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 const (
@@ -47,7 +48,7 @@ func openTable(to io.Writer, schema *arrow.Schema) (encoder, error) {
 }
 
 func (e *tableEncoder) Write(record arrow.RecordBatch) error {
-	return vector.EachRow(record, func(row []vector.Value) error {
+	return arrowconv.EachRow(record, func(row []vector.Value) error {
 		cells := make([]string, len(row))
 		for i, value := range row {
 			cells[i] = Printable(value.String())

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"flightd/internal/vector"
+	"flightd/internal/vector/arrowconv"
 )
 
 // lineEncoder writes one line for each row.
@@ -21,7 +22,7 @@ type lineEncoder struct {
 }
 
 func (e *lineEncoder) Write(record arrow.RecordBatch) error {
-	return vector.EachRow(record, e.writeRow)
+	return arrowconv.EachRow(record, e.writeRow)
 }
 
 func (e *lineEncoder) writeRow(row []vector.Value) error {

@@ -1,20 +1,21 @@
-package vector
+package arrowconv
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"flightd/internal/fault"
+	"flightd/internal/vector"
 )
 
-// FromArrow copies an Arrow array into a flat vector of TypeFromArrow's type.
-func FromArrow(from arrow.Array) (*Vector, error) {
-	t, err := TypeFromArrow(from.DataType())
+// VectorOf copies an Arrow array into a flat vector of TypeOf's type.
+func VectorOf(from arrow.Array) (*vector.Vector, error) {
+	t, err := TypeOf(from.DataType())
 	if err != nil {
 		return nil, err
 	}
-	v := New(t, from.Len())
-	if from.Len() == 0 || t.Kind == KindNull {
+	v := vector.New(t, from.Len())
+	if from.Len() == 0 || t.Kind == vector.KindNull {
 		return v, nil
 	}
 	if extension, ok := from.(array.ExtensionArray); ok {
@@ -29,17 +30,17 @@ func FromArrow(from arrow.Array) (*Vector, error) {
 		}
 	}
 	if t.IsNested() {
-		return v, v.importNested(from)
+		return v, importNested(v, from)
 	}
-	return v, v.importScalars(from)
+	return v, importScalars(v, from)
 }
 
-func decodeArrowDictionary(from *array.Dictionary) (*Vector, error) {
-	entries, err := FromArrow(from.Dictionary())
+func decodeArrowDictionary(from *array.Dictionary) (*vector.Vector, error) {
+	entries, err := VectorOf(from.Dictionary())
 	if err != nil {
 		return nil, err
 	}
-	v := New(entries.Type, 0)
+	v := vector.New(entries.Type, 0)
 	for row := range from.Len() {
 		if from.IsNull(row) {
 			v.AppendNulls(1)
@@ -52,7 +53,7 @@ func decodeArrowDictionary(from *array.Dictionary) (*Vector, error) {
 	return v, nil
 }
 
-func (v *Vector) importNested(from arrow.Array) (err error) {
+func importNested(v *vector.Vector, from arrow.Array) (err error) {
 	var children []arrow.Array
 	switch from := from.(type) {
 	case *array.Struct:
@@ -65,60 +66,69 @@ func (v *Vector) importNested(from arrow.Array) (err error) {
 		children = []arrow.Array{from.ListValues()}
 	}
 	if list, ok := from.(array.ListLike); ok {
-		fill(v, func(row int) Span {
+		fill(v, func(row int) vector.Span {
 			start, end := list.ValueOffsets(row)
-			return Span{int32(start), int32(end - start)}
+			return vector.Span{Offset: int32(start), Len: int32(end - start)}
 		})
 	}
 	for i, child := range children {
-		if v.Children[i], err = FromArrow(child); err != nil {
+		if v.Children[i], err = VectorOf(child); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (v *Vector) importScalars(from arrow.Array) error {
+func importScalars(v *vector.Vector, from arrow.Array) error {
 	switch from := from.(type) {
 	case *array.Boolean:
 		fill(v, from.Value)
 	case *array.Float16:
 		fill(v, func(row int) float32 { return from.Value(row).Float32() })
 	case interface{ Value(int) string }:
-		fill(v, func(row int) View { return v.Store([]byte(from.Value(row))) })
+		fill(v, func(row int) vector.View { return v.Store([]byte(from.Value(row))) })
 	case interface{ Value(int) []byte }:
-		fill(v, func(row int) View { return v.Store(from.Value(row)) })
+		fill(v, func(row int) vector.View { return v.Store(from.Value(row)) })
 	case *array.Date64:
 		fill(v, func(row int) arrow.Date32 { return arrow.Date32FromTime(from.Value(row).ToTime()) })
 	case *array.Time32:
 		micros := from.DataType().(*arrow.Time32Type).Unit.Multiplier().Microseconds()
 		fill(v, func(row int) int64 { return int64(from.Value(row)) * micros })
 	case *array.Duration:
-		perSecond := unitFromArrow(from.DataType().(*arrow.DurationType).Unit).PerSecond()
-		fill(v, func(row int) Interval {
-			count := int64(from.Value(row))
-			return Interval{Micros: count/perSecond*1e6 + count%perSecond*1e6/perSecond}
-		})
+		return importDurations(v, from)
 	case *array.MonthInterval:
-		fill(v, func(row int) Interval { return Interval{Months: int32(from.Value(row))} })
+		fill(v, func(row int) vector.Interval { return vector.Interval{Months: int32(from.Value(row))} })
 	case *array.DayTimeInterval:
-		fill(v, func(row int) Interval {
-			return Interval{Days: from.Value(row).Days, Micros: int64(from.Value(row).Milliseconds) * 1000}
+		fill(v, func(row int) vector.Interval {
+			return vector.Interval{Days: from.Value(row).Days, Micros: int64(from.Value(row).Milliseconds) * 1000}
 		})
 	case *array.MonthDayNanoInterval:
-		fill(v, func(row int) Interval {
+		fill(v, func(row int) vector.Interval {
 			i := from.Value(row)
-			return Interval{i.Months, i.Days, i.Nanoseconds / 1000}
+			return vector.Interval{Months: i.Months, Days: i.Days, Micros: i.Nanoseconds / 1000}
 		})
 	default:
-		return v.importFixedWidth(from)
+		return importFixedWidth(v, from)
 	}
 	return nil
 }
 
+func importDurations(v *vector.Vector, from *array.Duration) (err error) {
+	perSecond := vector.Int128From(unitFromArrow(from.DataType().(*arrow.DurationType).Unit).PerSecond())
+	fill(v, func(row int) vector.Interval {
+		wide, _ := vector.Mul64(int64(from.Value(row)), 1e6).QuoRem(perSecond)
+		micros, fits := wide.Int64()
+		if !fits {
+			err = fault.Invalidf("the Arrow duration %s is too long for an INTERVAL", from.ValueStr(row))
+		}
+		return vector.Interval{Micros: micros}
+	})
+	return err
+}
+
 // importFixedWidth copies little-endian integers or floats. Only decimals
 // differ in width, and their precision says that they fit.
-func (v *Vector) importFixedWidth(from arrow.Array) error {
+func importFixedWidth(v *vector.Vector, from arrow.Array) error {
 	fromWidth, width := from.DataType().(arrow.FixedWidthDataType).Bytes(), v.Type.Width()
 	data := from.Data().Buffers()[1].Bytes()[from.Data().Offset()*fromWidth:]
 	switch {
@@ -127,7 +137,7 @@ func (v *Vector) importFixedWidth(from arrow.Array) error {
 	case fromWidth == width:
 		copy(v.Data, data)
 	case fromWidth < width:
-		fill(v, func(row int) int64 { return int64(Reinterpret[int32](data)[row]) })
+		fill(v, func(row int) int64 { return int64(vector.Reinterpret[int32](data)[row]) })
 	default:
 		for row := range v.Len {
 			copy(v.Data[row*width:][:width], data[row*fromWidth:])
@@ -136,8 +146,8 @@ func (v *Vector) importFixedWidth(from arrow.Array) error {
 	return nil
 }
 
-func fill[T any](v *Vector, valueOf func(row int) T) {
-	for row, values := 0, Values[T](v); row < len(values); row++ {
+func fill[T any](v *vector.Vector, valueOf func(row int) T) {
+	for row, values := 0, vector.Values[T](v); row < len(values); row++ {
 		if !v.IsNull(row) {
 			values[row] = valueOf(row)
 		}

@@ -1,4 +1,4 @@
-package vector
+package arrowconv
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
@@ -6,6 +6,7 @@ import (
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
 	"flightd/internal/memory"
+	"flightd/internal/vector"
 )
 
 // Packer copies batches into Arrow's layout, as many to a record as its caller
@@ -18,9 +19,9 @@ type Packer struct {
 	dictionaries dictionaryCache
 }
 
-// NewPacker returns a packer whose records have the schema ArrowSchema(fields).
-func NewPacker(fields []Field, account *memory.Account) *Packer {
-	p := &Packer{schema: ArrowSchema(fields), account: account}
+// NewPacker returns a packer whose records have the schema Schema(fields).
+func NewPacker(fields []vector.Field, account *memory.Account) *Packer {
+	p := &Packer{schema: Schema(fields), account: account}
 	for i, field := range fields {
 		p.columns = append(p.columns, p.newColumn(field.Type, p.schema.Field(i).Type))
 	}
@@ -28,7 +29,7 @@ func NewPacker(fields []Field, account *memory.Account) *Packer {
 }
 
 // Append adds a batch's rows to the open record.
-func (p *Packer) Append(batch *Batch) error {
+func (p *Packer) Append(batch *vector.Batch) error {
 	if batch.Len == 0 {
 		return nil
 	}
@@ -55,7 +56,7 @@ func (p *Packer) Bytes() int {
 
 // Flush returns the open record and starts the next. The record's buffers go
 // back to the pool when it is released.
-func (p *Packer) Flush() (arrow.RecordBatch, error) {
+func (p *Packer) Flush() arrow.RecordBatch {
 	arrays := make([]arrow.Array, len(p.columns))
 	for i, column := range p.columns {
 		data := column.finish()
@@ -65,7 +66,7 @@ func (p *Packer) Flush() (arrow.RecordBatch, error) {
 	}
 	rows := p.rows
 	p.rows = 0
-	return array.NewRecordBatch(p.schema, arrays, int64(rows)), nil
+	return array.NewRecordBatch(p.schema, arrays, int64(rows))
 }
 
 // Close drops the open record.
@@ -122,14 +123,14 @@ type packedBits struct {
 }
 
 // append adds the first n bits of src, which is all on if nil.
-func (b *packedBits) append(account *memory.Account, src Bitmap, n int) error {
-	added, err := b.extend(account, 8*(Words(b.n+n)+1)-len(b.data))
+func (b *packedBits) append(account *memory.Account, src vector.Bitmap, n int) error {
+	added, err := b.extend(account, 8*(vector.Words(b.n+n)+1)-len(b.data))
 	if err != nil {
 		return err
 	}
 	clear(added)
-	dst, shift := Reinterpret[uint64](b.data)[b.n>>6:], uint(b.n)&63
-	for i := range Words(n) {
+	dst, shift := vector.Reinterpret[uint64](b.data)[b.n>>6:], uint(b.n)&63
+	for i := range vector.Words(n) {
 		word := ^uint64(0)
 		if src != nil {
 			word = src[i]

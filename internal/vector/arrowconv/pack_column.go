@@ -1,4 +1,4 @@
-package vector
+package arrowconv
 
 import (
 	"math"
@@ -9,12 +9,13 @@ import (
 	arrowmemory "github.com/apache/arrow-go/v18/arrow/memory"
 
 	"flightd/internal/fault"
+	"flightd/internal/vector"
 )
 
 // packedColumn builds one Arrow array.
 type packedColumn struct {
 	*Packer
-	typ       *Type
+	typ       *vector.Type
 	arrowType arrow.DataType
 	len       int
 	nulls     int
@@ -25,15 +26,15 @@ type packedColumn struct {
 	values   packedBuffer
 	children []*packedColumn
 
-	flat, part, masked Vector
-	bits               Bitmap
+	flat, part, masked vector.Vector
+	bits               vector.Bitmap
 	picked             []int32
 	text               []byte
 }
 
-func (p *Packer) newColumn(t *Type, arrowType arrow.DataType) *packedColumn {
+func (p *Packer) newColumn(t *vector.Type, arrowType arrow.DataType) *packedColumn {
 	c := &packedColumn{Packer: p, typ: t, arrowType: arrowType}
-	if t.Kind == KindMap {
+	if t.Kind == vector.KindMap {
 		arrowType = arrowType.(*arrow.MapType).Elem()
 	}
 	if nested, ok := arrowType.(arrow.NestedType); ok {
@@ -52,11 +53,11 @@ func (c *packedColumn) bytes() int {
 	return size
 }
 
-func (c *packedColumn) append(v *Vector) error {
+func (c *packedColumn) append(v *vector.Vector) error {
 	if v.Len == 0 {
 		return nil
 	}
-	if c.typ.Kind == KindText || c.typ.Kind == KindBlob {
+	if c.typ.Kind == vector.KindText || c.typ.Kind == vector.KindBlob {
 		return c.appendStrings(v)
 	}
 	v = v.Flatten(&c.flat)
@@ -64,22 +65,22 @@ func (c *packedColumn) append(v *Vector) error {
 		return err
 	}
 	switch c.typ.Kind {
-	case KindBool:
-		return c.appendBools(Values[bool](v))
-	case KindUUID:
-		return c.appendSpelled(v, appendUUID)
-	case KindVariant:
-		return c.appendSpelled(v, func(text, s []byte) []byte { return VariantOf(s).AppendJSON(text, time.UTC) })
-	case KindList, KindMap:
+	case vector.KindBool:
+		return c.appendBools(vector.Values[bool](v))
+	case vector.KindUUID:
+		return c.appendSpelled(v, vector.AppendUUID)
+	case vector.KindVariant:
+		return c.appendSpelled(v, func(text, s []byte) []byte { return vector.VariantOf(s).AppendJSON(text, time.UTC) })
+	case vector.KindList, vector.KindMap:
 		return c.appendSpans(v)
-	case KindStruct:
+	case vector.KindStruct:
 		return c.appendFields(v)
 	}
 	return c.appendFixedWidth(v)
 }
 
 // appendValidity also counts the rows, so every append calls it once.
-func (c *packedColumn) appendValidity(valid Bitmap, n int) error {
+func (c *packedColumn) appendValidity(valid vector.Bitmap, n int) error {
 	before := c.len
 	c.len += n
 	if valid != nil {
@@ -95,33 +96,33 @@ func (c *packedColumn) appendValidity(valid Bitmap, n int) error {
 }
 
 func (c *packedColumn) appendBools(values []bool) error {
-	c.bits = Resized(c.bits, Words(len(values)))
+	c.bits = vector.Resized(c.bits, vector.Words(len(values)))
 	clear(c.bits)
-	for i, b := range Reinterpret[byte](values) {
+	for i, b := range vector.Reinterpret[byte](values) {
 		c.bits[i>>6] |= uint64(b&1) << (uint(i) & 63)
 	}
 	return c.bools.append(c.account, c.bits, len(values))
 }
 
-func (c *packedColumn) appendFixedWidth(v *Vector) error {
+func (c *packedColumn) appendFixedWidth(v *vector.Vector) error {
 	width := c.arrowType.(arrow.FixedWidthDataType).Bytes()
 	dst, err := c.values.extend(c.account, v.Len*width)
 	if err != nil {
 		return err
 	}
 	switch t := c.typ; {
-	case t.Kind == KindDecimal && t.Layout() == LayoutInt64:
-		wide := Reinterpret[Int128](dst)
-		for i, n := range Values[int64](v) {
-			wide[i] = Int128From(n)
+	case t.Kind == vector.KindDecimal && t.Layout() == vector.LayoutInt64:
+		wide := vector.Reinterpret[vector.Int128](dst)
+		for i, n := range vector.Values[int64](v) {
+			wide[i] = vector.Int128From(n)
 		}
-	case t.Kind == KindTime && t.Unit < Micro:
-		micros, factor := Reinterpret[int64](dst), (Micro - t.Unit).PerSecond()
-		for i, n := range Values[int64](v) {
+	case t.Kind == vector.KindTime && t.Unit < vector.Micro:
+		micros, factor := vector.Reinterpret[int64](dst), (vector.Micro - t.Unit).PerSecond()
+		for i, n := range vector.Values[int64](v) {
 			micros[i] = n * factor
 		}
-	case t.Kind == KindInterval:
-		if err := packIntervals(Reinterpret[arrow.MonthDayNanoInterval](dst), v); err != nil {
+	case t.Kind == vector.KindInterval:
+		if err := packIntervals(vector.Reinterpret[arrow.MonthDayNanoInterval](dst), v); err != nil {
 			return err
 		}
 	default:
@@ -134,11 +135,11 @@ func (c *packedColumn) appendFixedWidth(v *Vector) error {
 	return nil
 }
 
-func (c *packedColumn) nullRows(v *Vector) []int32 {
+func (c *packedColumn) nullRows(v *vector.Vector) []int32 {
 	if v.Valid == nil {
 		return nil
 	}
-	c.bits = Resized(c.bits, Words(v.Len))
+	c.bits = vector.Resized(c.bits, vector.Words(v.Len))
 	for i := range c.bits {
 		c.bits[i] = ^v.Valid[i]
 	}
@@ -146,9 +147,9 @@ func (c *packedColumn) nullRows(v *Vector) []int32 {
 	return c.picked
 }
 
-func packIntervals(dst []arrow.MonthDayNanoInterval, v *Vector) error {
-	for row, i := range Values[Interval](v) {
-		nanos, fits := Mul64(i.Micros, 1000).Int64()
+func packIntervals(dst []arrow.MonthDayNanoInterval, v *vector.Vector) error {
+	for row, i := range vector.Values[vector.Interval](v) {
+		nanos, fits := vector.Mul64(i.Micros, 1000).Int64()
 		if !fits && !v.IsNull(row) {
 			return fault.Invalidf("the interval %s is too long for Arrow's nanoseconds", v.Value(row))
 		}
@@ -167,7 +168,7 @@ func (c *packedColumn) extendOffsets(n int) (last int, added []int32, err error)
 	if _, err := c.offsets.extend(c.account, size); err != nil {
 		return 0, nil, err
 	}
-	all := Reinterpret[int32](c.offsets.data)
+	all := vector.Reinterpret[int32](c.offsets.data)
 	if isFirst {
 		all[0] = 0
 	}
@@ -181,12 +182,12 @@ func checkOffset(end int) error {
 	return nil
 }
 
-func (c *packedColumn) appendSpans(v *Vector) error {
+func (c *packedColumn) appendSpans(v *vector.Vector) error {
 	start, offsets, err := c.extendOffsets(v.Len)
 	if err != nil {
 		return err
 	}
-	spans, end := Values[Span](v), start
+	spans, end := vector.Values[vector.Span](v), start
 	first, isContiguous := 0, true
 	for row, span := range spans {
 		if span.Len > 0 && (v.Valid == nil || v.Valid.Get(row)) {
@@ -217,9 +218,9 @@ func (c *packedColumn) appendSpans(v *Vector) error {
 	return nil
 }
 
-func (c *packedColumn) pickElements(v *Vector) {
+func (c *packedColumn) pickElements(v *vector.Vector) {
 	c.picked = c.picked[:0]
-	for row, span := range Values[Span](v) {
+	for row, span := range vector.Values[vector.Span](v) {
 		if v.Valid == nil || v.Valid.Get(row) {
 			for element := span.Offset; element < span.End(); element++ {
 				c.picked = append(c.picked, element)
@@ -228,13 +229,13 @@ func (c *packedColumn) pickElements(v *Vector) {
 	}
 }
 
-func (c *packedColumn) appendFields(v *Vector) error {
+func (c *packedColumn) appendFields(v *vector.Vector) error {
 	for i, child := range c.children {
 		field := v.Children[i]
 		if v.Valid != nil {
 			child.masked.Alias(field.Flatten(&child.part))
 			field = &child.masked
-			for word, valid := 0, field.OwnValidity(); word < Words(v.Len); word++ {
+			for word, valid := 0, field.OwnValidity(); word < vector.Words(v.Len); word++ {
 				valid[word] &= v.Valid[word]
 			}
 		}
@@ -251,14 +252,14 @@ var noOffsets = arrowmemory.NewBufferBytes(make([]byte, 4))
 func (c *packedColumn) finish() arrow.ArrayData {
 	buffers := []*arrowmemory.Buffer{c.valid.finish(c.account)}
 	layout := c.typ.Layout()
-	if layout == LayoutView || layout == LayoutSpan {
+	if layout == vector.LayoutView || layout == vector.LayoutSpan {
 		offsets := c.offsets.finish(c.account, len(c.offsets.data))
 		if offsets == nil {
 			offsets = noOffsets
 		}
 		buffers = append(buffers, offsets)
 	}
-	if c.typ.Kind == KindBool {
+	if c.typ.Kind == vector.KindBool {
 		buffers = append(buffers, c.bools.finish(c.account))
 	} else if !c.typ.IsNested() {
 		buffers = append(buffers, c.values.finish(c.account, len(c.values.data)))

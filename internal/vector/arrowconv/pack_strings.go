@@ -1,16 +1,17 @@
-package vector
+package arrowconv
 
 import (
 	"unsafe"
 
 	"flightd/internal/memory"
+	"flightd/internal/vector"
 )
 
-func (c *packedColumn) appendStrings(v *Vector) error {
-	if v.Form == Constant && v.IsNull(0) {
+func (c *packedColumn) appendStrings(v *vector.Vector) error {
+	if v.Form == vector.Constant && v.IsNull(0) {
 		return c.appendNullStrings(v.Len)
 	}
-	if v.Form == Dictionary {
+	if v.Form == vector.Dictionary {
 		if dictionary := c.dictionaries.find(c.account, v); dictionary != nil {
 			return c.appendCodes(v, dictionary)
 		}
@@ -23,7 +24,7 @@ func (c *packedColumn) appendStrings(v *Vector) error {
 	if err != nil {
 		return err
 	}
-	views, rows := Values[View](v), Rows(v.Len)
+	views, rows := vector.Values[vector.View](v), vector.Rows(v.Len)
 	if v.Valid != nil {
 		c.picked = v.Valid.AppendRows(c.picked[:0], v.Len)
 		rows = c.picked
@@ -43,7 +44,7 @@ func (c *packedColumn) extendStrings(start, end int) ([]byte, error) {
 }
 
 func (c *packedColumn) appendNullStrings(n int) error {
-	c.bits = Resized(c.bits, Words(n))
+	c.bits = vector.Resized(c.bits, vector.Words(n))
 	clear(c.bits)
 	end, offsets, err := c.extendOffsets(n)
 	if err != nil {
@@ -55,7 +56,7 @@ func (c *packedColumn) appendNullStrings(n int) error {
 	return c.appendValidity(c.bits, n)
 }
 
-func sumViewLengths(offsets []int32, end int, views []View, valid Bitmap) int {
+func sumViewLengths(offsets []int32, end int, views []vector.View, valid vector.Bitmap) int {
 	offsets = offsets[:len(views)]
 	if valid == nil {
 		for row := range views {
@@ -72,13 +73,13 @@ func sumViewLengths(offsets []int32, end int, views []View, valid Bitmap) int {
 }
 
 // copyViews copies the strings of some rows to dst, which has slack behind it.
-func copyViews(dst []byte, views []View, buffers [][]byte, rows []int32) {
+func copyViews(dst []byte, views []vector.View, buffers [][]byte, rows []int32) {
 	dst = dst[:cap(dst)]
 	at := uint32(0)
 	for _, row := range rows {
 		view := &views[row]
-		if view.Len <= MaxInline {
-			*(*[MaxInline]byte)(dst[at:]) = *view.inline()
+		if view.Len <= vector.MaxInline {
+			*(*[vector.MaxInline]byte)(dst[at:]) = *view.Inline()
 		} else if src := buffers[view.Buffer][view.Offset:]; view.Len <= 32 && len(src) >= 32 {
 			copy32(unsafe.Pointer((*[32]byte)(dst[at:])), unsafe.Pointer(&src[0]))
 		} else {
@@ -95,7 +96,7 @@ func copy32(dst, src unsafe.Pointer) {
 }
 
 // appendSpelled packs values as the text that spell makes of their bytes.
-func (c *packedColumn) appendSpelled(v *Vector, spell func(text, value []byte) []byte) error {
+func (c *packedColumn) appendSpelled(v *vector.Vector, spell func(text, value []byte) []byte) error {
 	end, offsets, err := c.extendOffsets(v.Len)
 	if err != nil {
 		return err
@@ -114,12 +115,12 @@ func (c *packedColumn) appendSpelled(v *Vector, spell func(text, value []byte) [
 	return nil
 }
 
-func (c *packedColumn) appendCodes(v *Vector, dictionary *packedDictionary) error {
+func (c *packedColumn) appendCodes(v *vector.Vector, dictionary *packedDictionary) error {
 	start, offsets, err := c.extendOffsets(v.Len)
 	if err != nil {
 		return err
 	}
-	c.bits = Resized(c.bits, Words(v.Len))
+	c.bits = vector.Resized(c.bits, vector.Words(v.Len))
 	end := start
 	for word := range c.bits {
 		first := 64 * word
@@ -139,8 +140,8 @@ func (c *packedColumn) appendCodes(v *Vector, dictionary *packedDictionary) erro
 // them, so that a row is copied without asking whether it is short or NULL.
 type packedDictionary struct {
 	id      uint64
-	rows    int    // met so far; packing pays once they rival the entries
-	entries []Span // only a NULL has the offset 0
+	rows    int           // met so far; packing pays once they rival the entries
+	entries []vector.Span // only a NULL has the offset 0
 	text    []byte
 }
 
@@ -148,7 +149,7 @@ type packedDictionary struct {
 // the rows' validity.
 //
 //go:noinline
-func sumLengths(offsets []int32, end int, codes []uint32, entries []Span) (int, uint64) {
+func sumLengths(offsets []int32, end int, codes []uint32, entries []vector.Span) (int, uint64) {
 	offsets = offsets[:len(codes)]
 	var valid uint64
 	for row, code := range codes {
@@ -177,8 +178,8 @@ func (d *packedDictionary) copyTo(dst []byte, codes []uint32) {
 // largestPackedDictionary bounds the copy; writers stop a dictionary at 1 MiB.
 const largestPackedDictionary = 4 << 20
 
-func (d *packedDictionary) pack(account *memory.Account, dict *Vector) {
-	views, size := Values[View](dict), 0
+func (d *packedDictionary) pack(account *memory.Account, dict *vector.Vector) {
+	views, size := vector.Values[vector.View](dict), 0
 	for row := range views {
 		if !dict.IsNull(row) {
 			size += int(views[row].Len)
@@ -192,13 +193,13 @@ func (d *packedDictionary) pack(account *memory.Account, dict *Vector) {
 		d.rows = -1 << 62 // the general path needs no memory
 		return
 	}
-	d.entries = Resized(d.entries, dict.Len)
+	d.entries = vector.Resized(d.entries, dict.Len)
 	clear(d.entries)
 	at := 1
 	for row := range views {
 		if !dict.IsNull(row) {
 			n := copy(d.text[at:], views[row].Bytes(dict.Buffers))
-			d.entries[row] = Span{int32(at), int32(n)}
+			d.entries[row] = vector.Span{Offset: int32(at), Len: int32(n)}
 			at += n
 		}
 	}
@@ -212,7 +213,7 @@ type dictionaryCache struct {
 }
 
 // find returns v's dictionary packed, or nil if that does not pay yet.
-func (c *dictionaryCache) find(account *memory.Account, v *Vector) *packedDictionary {
+func (c *dictionaryCache) find(account *memory.Account, v *vector.Vector) *packedDictionary {
 	if v.Dict.ID == 0 {
 		return nil
 	}
