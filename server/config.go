@@ -13,6 +13,7 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/release"
 	"flightd/server/internal/auth"
+	"flightd/server/internal/service"
 )
 
 // Version is the release of flightd, as clients are told it.
@@ -39,8 +40,6 @@ type Config struct {
 	JWT   *JWT
 	// Insecure lets a server with no authentication listen beyond loopback.
 	Insecure bool
-	// Writable is needed, with User.Write, for any change to the lake.
-	Writable bool
 
 	// Limits bound all users together, and UserLimits each one.
 	Limits, UserLimits Limits
@@ -76,7 +75,8 @@ type User struct {
 	// Schemas and Tables are what the user may read, by exact name; if both are
 	// nil, everything. A table or view is "schema.name", or "name" in schema main.
 	Schemas, Tables []string
-	Write           bool
+	// Write lets the user change a lake that is Writable.
+	Write bool
 	// Admin sees and cancels the queries of all users.
 	Admin bool
 	// Limits replace Config.UserLimits for this user.
@@ -114,11 +114,11 @@ func (c *Config) complete() (err error) {
 		return errors.New("the lifetimes of tickets, the idle timeout and the keep-alive cannot be negative")
 	}
 	c.TicketLifetime = cmp.Or(c.TicketLifetime, 10*time.Minute)
+	c.PartitionLifetime = cmp.Or(c.PartitionLifetime, 12*time.Hour)
 	c.IdleTimeout = cmp.Or(c.IdleTimeout, 12*time.Hour)
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Limits = c.Limits.or(defaultLimits)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	c.Lake.Writable = c.Writable
 	c.Lake.Log = cmp.Or(c.Lake.Log, c.Logger)
 	c.Settings, err = canonicalSettings(c.Settings)
 	return cmp.Or(err, c.Limits.check(), c.UserLimits.check())
@@ -129,4 +129,23 @@ func (c *Config) engine() engine.Config {
 		Lake: c.Lake, Views: c.Views, Settings: c.Settings, Limits: c.Limits.ofAdmission(),
 		Threads: c.Threads, MemoryLimit: c.MemoryLimit, SpillFolder: c.SpillFolder, SpillLimit: c.SpillLimit,
 	}
+}
+
+func (c *Config) service() service.Config {
+	return service.Config{
+		SigningKey: c.SigningKey, Replicas: c.Replicas, Writable: c.Lake.Writable, IdleTimeout: c.IdleTimeout,
+		TicketLifetime: c.TicketLifetime, PartitionLifetime: c.PartitionLifetime, KeepAlive: c.KeepAlive,
+	}
+}
+
+func canonicalSettings(given map[string]string) (engine.Settings, error) {
+	settings := make(engine.Settings, len(given))
+	for name, value := range given {
+		name, value, err := engine.Setting(name, value)
+		if err != nil {
+			return nil, err
+		}
+		settings[name] = value
+	}
+	return settings, nil
 }

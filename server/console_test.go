@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightd/catalog"
 	"flightd/server"
 )
 
@@ -18,7 +19,7 @@ import (
 
 func startConsole(t *testing.T, config server.Config) (address string) {
 	t.Helper()
-	config.Lake, config.Logger = newLake(t), slog.New(slog.NewTextHandler(t.Output(), nil))
+	config.Lake.Root, config.Logger = newLake(t).Root, slog.New(slog.NewTextHandler(t.Output(), nil))
 	srv := must(server.New(t.Context(), config))
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
 	go func() { _ = srv.ServeWeb(listener) }()
@@ -70,7 +71,7 @@ func TestTheConsoleTakesCallsOnlyFromItsOwnPage(t *testing.T) {
 }
 
 func TestTheConsoleAppliesLoginsAndGrants(t *testing.T) {
-	address := startConsole(t, server.Config{Writable: true, Users: map[string]server.User{
+	address := startConsole(t, server.Config{Lake: catalog.Config{Writable: true}, Users: map[string]server.User{
 		"ana": {Tokens: []string{anaToken}, Write: true}, "bo": {Tokens: []string{boToken}, Tables: []string{}},
 	}})
 	ana, bo := map[string]string{"Authorization": "Bearer " + anaToken, "Host": "lake.example"}, map[string]string{"Authorization": "Bearer " + boToken}

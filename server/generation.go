@@ -7,6 +7,8 @@ import (
 
 	"flightd/internal/engine"
 	"flightd/server/internal/auth"
+	"flightd/server/internal/service"
+	"flightd/server/internal/session"
 )
 
 // generation is a server as one configuration describes it. A call sees one
@@ -15,11 +17,12 @@ type generation struct {
 	config        Config
 	authenticator *auth.Authenticator
 	profiles      profiles
-	service       *flightService
+	engine        *engine.Engine
+	service       *service.Service
 	calls         sync.RWMutex // each call holds it for reading
 }
 
-func firstGeneration(ctx context.Context, config Config, sessions *sessions) (*generation, error) {
+func firstGeneration(ctx context.Context, config Config, sessions *session.Store) (*generation, error) {
 	g := &generation{config: config}
 	var err error
 	if g.authenticator, err = auth.New(config.authentication()); err != nil {
@@ -28,16 +31,14 @@ func firstGeneration(ctx context.Context, config Config, sessions *sessions) (*g
 	if g.profiles, err = newProfiles(config); err != nil {
 		return nil, err
 	}
-	lake, err := engine.Open(ctx, config.engine())
-	if err != nil {
+	if g.engine, err = engine.Open(ctx, config.engine()); err != nil {
 		return nil, err
 	}
-	sql, err := newSQLService(config, lake, sessions)
-	if err != nil {
-		lake.Close()
+	if g.service, err = service.New(config.service(), g.engine, sessions, g.authenticator); err != nil {
+		g.engine.Close()
 		return nil, err
 	}
-	g.serve(sql)
+	g.limitPrepared()
 	return g, nil
 }
 
@@ -47,6 +48,7 @@ func (g *generation) next(ctx context.Context, given Config) (*generation, error
 	config.Lake, config.Views, config.Settings = given.Lake, given.Views, given.Settings
 	config.TLS, config.Users, config.JWT = given.TLS, given.Users, given.JWT
 	config.Limits, config.UserLimits = given.Limits, given.UserLimits
+	config.Lake.Writable = g.config.Lake.Writable
 	err := config.complete()
 	if err != nil {
 		return nil, err
@@ -64,33 +66,29 @@ func (g *generation) next(ctx context.Context, given Config) (*generation, error
 	case g.authenticator.Required() && !next.authenticator.Required():
 		return nil, errors.New("the new configuration would let anyone in; turning authentication off needs a restart")
 	}
-	sql := *g.service.sql
-	if sql.engine, err = sql.engine.Reconfigured(ctx, config.engine()); err != nil {
+	if next.engine, err = g.engine.Reconfigured(ctx, config.engine()); err != nil {
 		return nil, err
 	}
-	sql.plans = sql.plans.Blank() // they were made under the old grants and views
-	next.serve(&sql)
+	next.service = g.service.Reconfigured(next.engine, next.authenticator)
+	next.limitPrepared()
 	return next, nil
 }
 
-func (g *generation) serve(sql *sqlService) {
-	sql.prepared.LimitOwners(g.config.Limits.PreparedStatements, func(p *prepared) (string, int) {
-		return p.user, g.profiles.of(g.authenticator.AccountOf(p.user)).limits.PreparedStatements
+func (g *generation) limitPrepared() {
+	g.service.LimitPrepared(g.config.Limits.PreparedStatements, func(user string) int {
+		return g.profiles.of(g.authenticator.AccountOf(user)).limits.PreparedStatements
 	})
-	g.service = newFlightService(sql, g.authenticator)
 }
-
-func (g *generation) engine() *engine.Engine { return g.service.sql.engine }
 
 // retire waits for the generation's calls, and admits no more.
 func (g *generation) retire() {
 	g.calls.Lock()
-	g.engine().Close()
+	g.engine.Close()
 }
 
-// Reload applies a configuration's Lake, Views, Settings, TLS, Users, JWT and
-// limits to the calls that start from now on. Connections, logins and sessions
-// last. After an error nothing has changed.
+// Reload applies a configuration's Lake (but for Writable), Views, Settings, TLS,
+// Users, JWT and limits to the calls that start from now on. Connections, logins
+// and sessions last. After an error nothing has changed.
 func (s *Server) Reload(ctx context.Context, config Config) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()

@@ -19,14 +19,14 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"flightd/internal/fault"
+	"flightd/server/internal/health"
+	"flightd/server/internal/rpc"
+	"flightd/server/internal/session"
+	"flightd/server/internal/web"
 	"flightd/server/internal/wire"
 )
 
 const (
-	// maxRequest is the largest message that a client may send.
-	maxRequest = 64 << 20
-	// maxHeaders leaves room for a JWT with many claims.
-	maxHeaders = 64 << 10
 	// maxStreams is the number of calls in progress on one connection; more wait.
 	maxStreams = 1024
 	// writeBuffer makes a result leave in a few large writes, yet fits in cache.
@@ -57,7 +57,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	sessions := newSessions(config.IdleTimeout)
+	sessions := session.NewStore(config.IdleTimeout)
 	first, err := firstGeneration(ctx, config, sessions)
 	if err != nil {
 		return nil, err
@@ -68,17 +68,16 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if config.TLS != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.currentTLS(func(*tls.Config) {}))))
 	}
-	s.grpc, s.web = grpc.NewServer(options...), s.newWebServer()
+	s.grpc, s.web = grpc.NewServer(options...), web.NewServer(s.stopping, consoleGate{s.gate}, s.gate.metrics, s.gate.log)
 	s.grpc.RegisterService(s.gate.guard(pb.FlightService_ServiceDesc), nil)
-	registerHealth(s.stopping, s.grpc)
+	health.Register(s.stopping, s.grpc)
 	return s, nil
 }
 
 func grpcOptions(idle time.Duration) []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ForceServerCodecV2(wire.Codec()),
-		grpc.MaxRecvMsgSize(maxRequest),
-		grpc.MaxHeaderListSize(maxHeaders),
+		grpc.MaxHeaderListSize(rpc.MaxHeaders),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.WriteBufferSize(writeBuffer),
@@ -122,10 +121,8 @@ func (s *Server) Serve(listener net.Listener) error {
 	if err := s.CheckAddress(listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	isFull := func() bool {
-		return s.gate.connections.count()-spareConnections >= s.gate.current.Load().config.Limits.Connections
-	}
-	if err := s.grpc.Serve(boundedListener{listener, isFull}); !errors.Is(err, grpc.ErrServerStopped) {
+	limit := func() int { return s.gate.current.Load().config.Limits.Connections }
+	if err := s.grpc.Serve(s.gate.connections.Bound(listener, limit)); !errors.Is(err, grpc.ErrServerStopped) {
 		return err
 	}
 	return nil

@@ -6,17 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"flightd/internal/engine"
 	"flightd/server/internal/auth"
+	"flightd/server/internal/service"
 )
 
 // profile is what the configuration says of a user.
 type profile struct {
-	mayRead  func(schema, table string) bool // nil allows all
-	readOnly bool
-	isAdmin  bool
-	settings engine.Settings
-	limits   Limits
+	service.Rights
+	isAdmin bool
+	limits  Limits
 }
 
 // profiles holds a profile for each configured user.
@@ -40,8 +38,8 @@ func newProfiles(config Config) (profiles, error) {
 			return all, fmt.Errorf("user %q: %w", name, err)
 		}
 		all.byName[name] = profile{
-			mayRead: grantsOf(user), readOnly: !user.Write, isAdmin: user.Admin,
-			settings: settings, limits: user.Limits.or(all.anyone.limits),
+			Rights:  service.Rights{MayRead: grantsOf(user), ReadOnly: !user.Write, Settings: settings},
+			isAdmin: user.Admin, limits: user.Limits.or(all.anyone.limits),
 		}
 	}
 	return all, nil

@@ -179,7 +179,7 @@ func TestHealthNeedsNoLoginAndReadsNothingLarge(t *testing.T) {
 		}
 	}
 	expectStatus(t, failure(check("other")), codes.NotFound, "other")
-	expectStatus(t, failure(check(strings.Repeat("x", 1<<20))), codes.ResourceExhausted, "at most 1024 bytes")
+	expectStatus(t, failure(check(strings.Repeat("x", 1<<20))), codes.ResourceExhausted, "limit of 1.0 KiB")
 }
 
 func TestShutdownRefusesNewWorkAndLetsTheOldFinish(t *testing.T) {

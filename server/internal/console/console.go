@@ -33,8 +33,8 @@ var static embed.FS
 type Server interface {
 	// IsOpen reports whether anyone may query, without credentials.
 	IsOpen() bool
-	// Admit runs work as the user of a request, and returns a gRPC status.
-	Admit(request *http.Request, work func(context.Context, Caller) error) error
+	// Admit runs work as the user of a request of so many bytes, and returns a gRPC status.
+	Admit(request *http.Request, bytes int64, work func(context.Context, Caller) error) error
 }
 
 // Caller is the server as one user sees it.
@@ -78,8 +78,12 @@ func call[In, Out any](server Server, answer func(context.Context, Caller, In) (
 			reply(w, http.StatusUnauthorized, problem{Message: "this server needs a login"})
 			return
 		}
+		bytes := r.ContentLength
+		if bytes < 0 || bytes > maxBody {
+			bytes = maxBody
+		}
 		var out Out
-		err := server.Admit(r, func(ctx context.Context, caller Caller) error {
+		err := server.Admit(r, bytes, func(ctx context.Context, caller Caller) error {
 			in, err := decode[In](w, r)
 			if err == nil {
 				out, err = answer(ctx, caller, in)

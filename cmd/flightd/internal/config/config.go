@@ -182,7 +182,7 @@ func (c *Config) ServerConfig() (server.Config, error) {
 	return server.Config{
 		Lake: c.LakeConfig(), Views: c.Views, Settings: c.Settings.Text(),
 		Threads: c.Threads, MemoryLimit: int64(c.MemoryLimit), SpillFolder: c.SpillFolder, SpillLimit: int64(c.SpillLimit),
-		TLS: security, Users: users, JWT: (*server.JWT)(c.JWT), Insecure: c.Insecure, Writable: c.Writable,
+		TLS: security, Users: users, JWT: (*server.JWT)(c.JWT), Insecure: c.Insecure,
 		SigningKey: []byte(c.SigningKey), TicketLifetime: c.TicketLifetime.Duration,
 		IdleTimeout: c.IdleTimeout.Duration, KeepAlive: c.KeepAlive.Duration, Logger: c.Log,
 		Limits: c.Limits.ofServer(), UserLimits: c.UserLimits.ofServer(),

@@ -1,7 +1,6 @@
-package server
+package service
 
 import (
-	"cmp"
 	"context"
 	"hash/crc32"
 	"time"
@@ -20,8 +19,6 @@ const (
 	partBytes = 160
 	// locationsPerEndpoint are a replica to read from, and those to fall back on.
 	locationsPerEndpoint = 3
-
-	defaultPartitionLifetime = 12 * time.Hour
 )
 
 // replicas is where, and for how long, the parts of a result can be fetched.
@@ -31,7 +28,7 @@ type replicas struct {
 }
 
 func newReplicas(config Config) replicas {
-	r := replicas{lifetime: cmp.Or(config.PartitionLifetime, defaultPartitionLifetime)}
+	r := replicas{lifetime: config.PartitionLifetime}
 	for _, uri := range config.Replicas {
 		r.locations = append(r.locations, &flight.Location{Uri: uri})
 	}

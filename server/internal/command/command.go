@@ -1,8 +1,8 @@
-package server
+// Package command reads what a client asks for in a descriptor or a ticket.
+package command
 
 import (
 	"bytes"
-	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -19,10 +19,10 @@ import (
 // the length of a protobuf Any's first field.
 const commandURL = "type.googleapis.com/"
 
-// decodeCommand reads a descriptor's command or a ticket. Bare SQL text and a
+// Decode reads a descriptor's command or a ticket. Bare SQL text and a
 // bare Substrait plan, from a client of plain Flight, become the Flight SQL
 // commands that say the same.
-func decodeCommand(data []byte) (proto.Message, error) {
+func Decode(data []byte) (proto.Message, error) {
 	switch {
 	case len(data) > 2 && data[0] == '\n' && bytes.HasPrefix(data[2:], []byte(commandURL)):
 		var wrapped anypb.Any
@@ -34,16 +34,16 @@ func decodeCommand(data []byte) (proto.Message, error) {
 			return nil, fault.Invalidf("the command %q is damaged, or not one of Flight SQL's: %w", wrapped.GetTypeUrl(), err)
 		}
 		return command, nil
-	case isPlan(data):
+	case IsPlan(data):
 		return &pb.CommandStatementSubstraitPlan{Plan: &pb.SubstraitPlan{Plan: data}}, nil
 	}
 	return &pb.CommandStatementQuery{Query: string(data)}, nil
 }
 
-// isPlan tells a plan from SQL, which is text that does not open with a brace.
+// IsPlan tells a plan from SQL, which is text that does not open with a brace.
 // A small binary plan can pass for text, but it is a whole protobuf message
 // with relations, whose tag is a control character.
-func isPlan(data []byte) bool {
+func IsPlan(data []byte) bool {
 	if !utf8.Valid(data) || bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("{")) {
 		return true
 	}
@@ -60,45 +60,25 @@ func isPlan(data []byte) bool {
 	return hasRelations
 }
 
-// decodeDescriptor takes a path for the whole of the table that it names.
-func decodeDescriptor(descriptor *flight.FlightDescriptor) (proto.Message, error) {
+// OfDescriptor takes a path for the whole of the table that it names.
+func OfDescriptor(descriptor *flight.FlightDescriptor) (proto.Message, error) {
 	if descriptor.GetType() != flight.DescriptorPATH {
-		return decodeCommand(descriptor.GetCmd())
+		return Decode(descriptor.GetCmd())
 	}
 	if parts := len(descriptor.GetPath()); parts < 1 || parts > 3 {
 		return nil, fault.Invalidf("a path names a table as [table], [schema, table] or [catalog, schema, table], and this one has %d parts", parts)
 	}
-	return &pb.CommandStatementQuery{Query: selectAll(descriptor.GetPath())}, nil
+	return &pb.CommandStatementQuery{Query: SelectAll(descriptor.GetPath())}, nil
 }
 
-func selectAll(path []string) string {
+// SelectAll returns the query for the whole of a table.
+func SelectAll(path []string) string {
 	quoted := make([]string, len(path))
 	for i, name := range path {
-		quoted[i] = quoteName(name)
+		quoted[i] = QuoteName(name)
 	}
 	return "SELECT * FROM " + strings.Join(quoted, ".")
 }
 
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// queryOf returns the query that a command asks to run.
-func (s *sqlService) queryOf(ctx context.Context, command proto.Message) (query, error) {
-	if inside, ok := command.(interface{ GetTransactionId() []byte }); ok {
-		if err := s.checkTransaction(callerOf(ctx), inside.GetTransactionId()); err != nil {
-			return query{}, err
-		}
-	}
-	switch command := command.(type) {
-	case *pb.CommandStatementQuery:
-		return query{SQL: command.GetQuery()}, nil
-	case *pb.CommandStatementSubstraitPlan:
-		return planQuery(command.GetPlan().GetPlan())
-	case *pb.CommandPreparedStatementQuery:
-		statement, err := s.findPrepared(ctx, command.GetPreparedStatementHandle())
-		if err != nil {
-			return query{}, err
-		}
-		return statement.query, nil
-	}
-	return query{}, fault.Invalidf("%s is not a command that returns rows", proto.MessageName(command).Name())
-}
+// QuoteName spells any name in SQL.
+func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

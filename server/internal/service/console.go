@@ -1,27 +1,20 @@
-package server
+package service
 
 import (
 	"context"
-	"net/http"
 
 	"flightd/internal/engine"
 	"flightd/server/internal/auth"
 	"flightd/server/internal/console"
 )
 
-// consoleServer lets the console's calls in by the gate, like any others.
-type consoleServer struct{ gate *gate }
-
-func (s consoleServer) IsOpen() bool { return !s.gate.current.Load().authenticator.Required() }
-
-func (s consoleServer) Admit(request *http.Request, work func(context.Context, console.Caller) error) error {
-	return s.gate.admitHTTP(request, func(ctx context.Context, sql *sqlService) error {
-		return work(ctx, consoleCaller{callerOf(ctx), sql, s.gate.current.Load().authenticator})
-	})
+// Console returns the server as the console sees it for an admitted call.
+func (s *Service) Console(ctx context.Context) console.Caller {
+	return consoleCaller{callerOf(ctx), s.sql, s.authenticator}
 }
 
 type consoleCaller struct {
-	*caller
+	*Caller
 	sql           *sqlService
 	authenticator *auth.Authenticator
 }
@@ -37,11 +30,11 @@ func (c consoleCaller) LogIn() (user, token string, err error) {
 }
 
 func (c consoleCaller) Engine() (*engine.Engine, engine.Request, error) {
-	t, err := c.sql.newTicket(c.caller, query{})
+	t, err := c.sql.newTicket(c.Caller, query{})
 	if err != nil {
 		return nil, engine.Request{}, err
 	}
-	return c.sql.engine, c.sql.requestOf(t, c.caller, nil), nil
+	return c.sql.engine, c.sql.requestOf(t, c.Caller, nil), nil
 }
 
 func (c consoleCaller) Plan(ctx context.Context, sql string, plan []byte) (*engine.Statement, error) {

@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"errors"
@@ -11,13 +11,15 @@ import (
 
 	"flightd/internal/fault"
 	"flightd/internal/ipcguard"
+	"flightd/server/internal/command"
 	"flightd/server/internal/parameters"
+	"flightd/server/internal/rpc"
 	"flightd/server/internal/upload"
 )
 
 // DoPut checks an upload before arrow-go reads it. A bulk ingest may be of any
 // length, since it is never held whole.
-func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
+func (s *Service) DoPut(stream flight.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
 	switch {
 	case errors.Is(err, io.EOF): // as ADBC ends a stream without batches
@@ -28,11 +30,11 @@ func (f *flightService) DoPut(stream flight.FlightService_DoPutServer) error {
 		return fault.Invalidf("an upload must start with a Flight SQL command")
 	}
 	checked, inflated := &checkedUpload{FlightService_DoPutServer: stream, first: first}, 2*parameters.MaxBytes
-	command, _ := decodeCommand(first.GetFlightDescriptor().GetCmd()) // arrow-go reports a damaged one
-	if _, checked.isEndless = command.(*pb.CommandStatementIngest); checked.isEndless {
+	asked, _ := command.Decode(first.GetFlightDescriptor().GetCmd()) // arrow-go reports a damaged one
+	if _, checked.isEndless = asked.(*pb.CommandStatementIngest); checked.isEndless {
 		inflated = upload.MaxRecordBytes
 	}
-	return flightsql.NewFlightServerWithAllocator(f.sql, ipcguard.BoundedAllocator(inflated)).DoPut(checked)
+	return flightsql.NewFlightServerWithAllocator(s.sql, ipcguard.BoundedAllocator(inflated)).DoPut(checked)
 }
 
 type checkedUpload struct {
@@ -49,8 +51,8 @@ func (u *checkedUpload) Recv() (data *flight.FlightData, err error) {
 			return nil, err
 		}
 	}
-	if u.bytes += proto.Size(data); u.bytes > maxRequest && !u.isEndless {
-		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", maxRequest>>20)
+	if u.bytes += proto.Size(data); u.bytes > rpc.MaxRequest && !u.isEndless {
+		return nil, fault.Errorf(fault.Exhausted, "the upload is larger than the limit of %d MiB", rpc.MaxRequest>>20)
 	}
 	return data, u.headers.Check(data.GetDataHeader())
 }

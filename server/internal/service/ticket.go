@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/fault"
 	"flightd/internal/vector"
+	"flightd/server/internal/command"
 )
 
 // query is a statement as a client sent it.
@@ -41,7 +42,7 @@ type ticket struct {
 }
 
 // newTicket fixes everything about a query but the versions of its tables.
-func (s *sqlService) newTicket(c *caller, q query) (*ticket, error) {
+func (s *sqlService) newTicket(c *Caller, q query) (*ticket, error) {
 	settings, err := s.settingsOf(c)
 	if err != nil {
 		return nil, err
@@ -52,17 +53,17 @@ func (s *sqlService) newTicket(c *caller, q query) (*ticket, error) {
 }
 
 // request asks the engine for the ticket's query, within the caller's grants of today.
-func (t *ticket) request(c *caller, values []vector.Value) engine.Request {
+func (t *ticket) request(c *Caller, values []vector.Value) engine.Request {
 	return engine.Request{
 		SQL: t.SQL, Plan: t.Plan, Parameters: values, Settings: t.Settings, Explain: t.Explain,
-		User: c.User, MayRead: c.mayRead, Now: t.Now, Versions: t.Versions, Traced: t.traced,
+		User: c.User, MayRead: c.MayRead, Now: t.Now, Versions: t.Versions, Traced: t.traced,
 	}
 }
 
 var errForgedTicket = fault.Invalidf("the ticket is damaged, or was signed with a key that this server does not have: run the statement again")
 
 // openTicket returns a ticket of the caller's own, expired or not.
-func (s *sqlService) openTicket(c *caller, sealed []byte) (_ *ticket, id string, err error) {
+func (s *sqlService) openTicket(c *Caller, sealed []byte) (_ *ticket, id string, err error) {
 	t, id, ok := s.tickets.Open(sealed)
 	switch {
 	case !ok:
@@ -82,9 +83,9 @@ func (t *ticket) checkExpiry() error {
 }
 
 // ticketOf opens an endpoint's ticket.
-func (s *sqlService) ticketOf(c *caller, endpoint *flight.FlightEndpoint) (_ *ticket, id string, err error) {
-	command, err := decodeCommand(endpoint.GetTicket().GetTicket())
-	wrapped, ok := command.(*pb.TicketStatementQuery)
+func (s *sqlService) ticketOf(c *Caller, endpoint *flight.FlightEndpoint) (_ *ticket, id string, err error) {
+	asked, err := command.Decode(endpoint.GetTicket().GetTicket())
+	wrapped, ok := asked.(*pb.TicketStatementQuery)
 	if err != nil || !ok {
 		return nil, "", errForgedTicket
 	}

@@ -1,8 +1,7 @@
-package server
+package service
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -13,23 +12,6 @@ import (
 
 var errCancelled = fault.Errorf(fault.Cancelled, "the query was cancelled")
 
-// announce lists the call's first statement as a query, and returns its id.
-func (c *caller) announce(q query) string {
-	if c.announced == "" && q.size() > 0 {
-		c.announceAs(c.query.ID(), q)
-	}
-	return c.announced
-}
-
-func (c *caller) announceAs(id string, q query) {
-	text := q.SQL
-	if q.Plan != nil {
-		text = fmt.Sprintf("-- a Substrait plan of %d bytes", len(q.Plan))
-	}
-	c.announced = id
-	c.query.Describe(id, text)
-}
-
 // running knows the queries that were cancelled while a ticket could start them.
 type running struct{ cancelled *lease.Table[struct{}] }
 
@@ -38,7 +20,7 @@ func newRunning(ticketLifetime time.Duration) *running {
 }
 
 // follow makes a call a part of its ticket's query.
-func (r *running) follow(c *caller, t *ticket) error {
+func (r *running) follow(c *Caller, t *ticket) error {
 	c.announceAs(t.ID, t.query)
 	if r.isCancelled(t.ID) {
 		return errCancelled

@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"cmp"
@@ -17,6 +17,8 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/fault"
 	"flightd/internal/names"
+	"flightd/server/internal/command"
+	"flightd/server/internal/rpc"
 	"flightd/server/internal/upload"
 )
 
@@ -39,19 +41,19 @@ func ingestOptionOf(header string) string {
 	return ""
 }
 
-func (c *caller) ingestOptions(command flightsql.StatementIngest) (map[string]string, error) {
+func (c *Caller) ingestOptions(asked flightsql.StatementIngest) (map[string]string, error) {
 	options := map[string]string{}
-	for header := range c.headers {
+	for header := range c.Headers {
 		if name := ingestOptionOf(header); name != "" {
-			options[name] = lastHeader(c.headers, header)
+			options[name] = rpc.Header(c.Headers, header)
 		}
 	}
-	for name := range command.GetOptions() {
+	for name := range asked.GetOptions() {
 		if !slices.Contains(ingestOptions, name) {
 			return nil, fault.Invalidf("unknown ingest option %q%s", name, names.Hint(name, ingestOptions))
 		}
 	}
-	maps.Copy(options, command.GetOptions())
+	maps.Copy(options, asked.GetOptions())
 	return options, nil
 }
 
@@ -61,13 +63,13 @@ var ifExistsOfOption = map[flightsql.TableDefinitionOptionsTableExistsOption]cat
 	flightsql.TableDefinitionOptionsTableExistsOptionReplace: catalog.Replace,
 }
 
-func destinationOf(command flightsql.StatementIngest, options map[string]string) (_ *engine.Destination, err error) {
-	into, definition := &engine.Destination{Name: []string{command.GetTable()}, Temporary: command.GetTemporary()}, command.GetTableDefinitionOptions()
-	switch catalogName := command.GetCatalog(); {
+func destinationOf(asked flightsql.StatementIngest, options map[string]string) (_ *engine.Destination, err error) {
+	into, definition := &engine.Destination{Name: []string{asked.GetTable()}, Temporary: asked.GetTemporary()}, asked.GetTableDefinitionOptions()
+	switch catalogName := asked.GetCatalog(); {
 	case catalogName != "" && !strings.EqualFold(catalogName, engine.CatalogName):
 		return nil, fault.Invalidf("unknown catalog %q; the only one is %q", catalogName, engine.CatalogName)
-	case command.GetSchema() != "":
-		into.Name = []string{engine.CatalogName, command.GetSchema(), command.GetTable()}
+	case asked.GetSchema() != "":
+		into.Name = []string{engine.CatalogName, asked.GetSchema(), asked.GetTable()}
 	}
 	ifExists, isKnown := ifExistsOfOption[definition.GetIfExists()]
 	into.Options.IfExists, into.Options.MustExist = ifExists, definition.GetIfNotExist() == flightsql.TableDefinitionOptionsTableNotExistOptionFail
@@ -84,8 +86,8 @@ func destinationOf(command flightsql.StatementIngest, options map[string]string)
 }
 
 // DoPutCommandStatementIngest commits an upload's rows all at once, when it has ended.
-func (s *sqlService) DoPutCommandStatementIngest(ctx context.Context, command flightsql.StatementIngest, records flight.MessageReader) (int64, error) {
-	request, err := s.ingestRequest(callerOf(ctx), command)
+func (s *sqlService) DoPutCommandStatementIngest(ctx context.Context, asked flightsql.StatementIngest, records flight.MessageReader) (int64, error) {
+	request, err := s.ingestRequest(callerOf(ctx), asked)
 	if err != nil {
 		return 0, err
 	}
@@ -97,22 +99,22 @@ func (s *sqlService) DoPutCommandStatementIngest(ctx context.Context, command fl
 		return 0, err
 	}
 	rows, err := statement.Apply(ctx, nil)
-	if errors.Is(err, catalog.ErrNewColumn) && !command.GetTemporary() {
+	if errors.Is(err, catalog.ErrNewColumn) && !asked.GetTemporary() {
 		err = fmt.Errorf("%w; to add it, send the header %sadd-columns: true", err, headerPrefix)
 	}
 	return rows, err
 }
 
-func (s *sqlService) ingestRequest(c *caller, command flightsql.StatementIngest) (request engine.Request, err error) {
-	if err := s.checkTransaction(c, command.GetTransactionId()); err != nil {
+func (s *sqlService) ingestRequest(c *Caller, asked flightsql.StatementIngest) (request engine.Request, err error) {
+	if err := s.checkTransaction(c, asked.GetTransactionId()); err != nil {
 		return request, err
 	}
-	options, err := c.ingestOptions(command)
+	options, err := c.ingestOptions(asked)
 	if err != nil {
 		return request, err
 	}
 	q := query{SQL: cmp.Or(options[transformOption], "SELECT * FROM "+engine.InputName)}
-	if isPlan([]byte(q.SQL)) {
+	if command.IsPlan([]byte(q.SQL)) {
 		q = query{Plan: []byte(q.SQL)}
 	}
 	t, err := s.newTicket(c, q)
@@ -120,6 +122,6 @@ func (s *sqlService) ingestRequest(c *caller, command flightsql.StatementIngest)
 		return request, err
 	}
 	request = s.requestOf(t, c, nil)
-	request.Into, err = destinationOf(command, options)
+	request.Into, err = destinationOf(asked, options)
 	return request, err
 }

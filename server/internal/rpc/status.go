@@ -1,4 +1,4 @@
-package server
+package rpc
 
 import (
 	"context"
@@ -31,8 +31,8 @@ var codeOfKind = map[fault.Kind]codes.Code{
 // report a broken connection in its place.
 const maxMessage = 2000
 
-// toStatus gives an error its gRPC code, and the id of its query if it has one.
-func toStatus(err error, id string) error {
+// Status gives an error its gRPC code, and the id of its query if it has one.
+func Status(err error, id string) error {
 	if err == nil {
 		return nil
 	}

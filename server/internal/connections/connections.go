@@ -1,4 +1,5 @@
-package server
+// Package connections bounds a gRPC server's connections, overall and for each user.
+package connections
 
 import (
 	"context"
@@ -10,12 +11,12 @@ import (
 	"flightd/internal/fault"
 )
 
-// spareConnections may be open past the limit, to be told of it.
-const spareConnections = 1000
+// spare connections may be open past the limit, to be told of it.
+const spare = 1000
 
-// connections counts gRPC's connections, as its stats.Handler. One counts
+// Counter counts gRPC's connections, as its stats.Handler. One counts
 // toward the limits from its first call, when its user is known.
-type connections struct {
+type Counter struct {
 	mu           sync.Mutex
 	open, seated int
 	ofUser       map[string]int
@@ -29,10 +30,11 @@ type seat struct {
 
 type seatKey struct{}
 
-func newConnections() *connections { return &connections{ofUser: map[string]int{}} }
+// NewCounter returns a counter at zero.
+func NewCounter() *Counter { return &Counter{ofUser: map[string]int{}} }
 
-// admit seats the user on the call's connection, if both limits allow it.
-func (c *connections) admit(ctx context.Context, user string, own, overall int) error {
+// Admit seats the user on the call's connection, if both limits allow it.
+func (c *Counter) Admit(ctx context.Context, user string, own, overall int) error {
 	s, ok := ctx.Value(seatKey{}).(*seat)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -51,17 +53,20 @@ func (c *connections) admit(ctx context.Context, user string, own, overall int) 
 	return nil
 }
 
-func (c *connections) count() int {
+// Open returns the number of connections.
+func (c *Counter) Open() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.open
 }
 
-func (c *connections) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+// TagConn implements stats.Handler.
+func (c *Counter) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
 	return context.WithValue(ctx, seatKey{}, &seat{users: map[string]bool{}})
 }
 
-func (c *connections) HandleConn(ctx context.Context, event stats.ConnStats) {
+// HandleConn implements stats.Handler.
+func (c *Counter) HandleConn(ctx context.Context, event stats.ConnStats) {
 	s, _ := ctx.Value(seatKey{}).(*seat)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -79,12 +84,19 @@ func (c *connections) HandleConn(ctx context.Context, event stats.ConnStats) {
 	s.closed = true
 }
 
-func (c *connections) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+// TagRPC implements stats.Handler.
+func (c *Counter) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
 
-func (c *connections) HandleRPC(context.Context, stats.RPCStats) {}
+// HandleRPC implements stats.Handler.
+func (c *Counter) HandleRPC(context.Context, stats.RPCStats) {}
 
-// boundedListener hangs up on whoever comes while it is full. It leaves the
-// connections unwrapped, since gRPC tunes a plain TCP socket.
+// Bound returns a listener that hangs up on whoever comes while far more than
+// the limit are open.
+func (c *Counter) Bound(listener net.Listener, limit func() int) net.Listener {
+	return boundedListener{listener, func() bool { return c.Open()-spare >= limit() }}
+}
+
+// boundedListener leaves its connections unwrapped, since gRPC tunes a plain TCP socket.
 type boundedListener struct {
 	net.Listener
 	isFull func() bool

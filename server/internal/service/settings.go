@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 
 	"flightd/internal/engine"
 	"flightd/internal/fault"
+	"flightd/server/internal/command"
+	"flightd/server/internal/rpc"
 )
 
 // A header named headerPrefix and a setting's name sets it for one call.
@@ -22,27 +24,15 @@ const (
 	analyzeHeader = headerPrefix + "analyze"
 )
 
-func canonicalSettings(given map[string]string) (engine.Settings, error) {
-	settings := make(engine.Settings, len(given))
-	for name, value := range given {
-		name, value, err := engine.Setting(name, value)
-		if err != nil {
-			return nil, err
-		}
-		settings[name] = value
-	}
-	return settings, nil
-}
-
 // headerSettings returns the settings among a call's headers. JDBC sends the
 // properties of its URL under their bare names, so those count too, and other
 // headers are ignored. A hyphen may stand for an underscore, which proxies drop.
-func (c *caller) headerSettings() (engine.Settings, error) {
+func (c *Caller) headerSettings() (engine.Settings, error) {
 	settings := engine.Settings{}
-	for header := range c.headers {
+	for header := range c.Headers {
 		name, prefixed := strings.CutPrefix(header, headerPrefix)
 		name = strings.ReplaceAll(name, "-", "_")
-		value := lastHeader(c.headers, header)
+		value := rpc.Header(c.Headers, header)
 		if header == explainHeader || header == analyzeHeader || ingestOptionOf(header) != "" || !prefixed && (value == "" || !engine.IsSetting(name)) {
 			continue
 		}
@@ -57,13 +47,13 @@ func (c *caller) headerSettings() (engine.Settings, error) {
 	return settings, nil
 }
 
-func (c *caller) explain() (*engine.Explain, error) {
-	format := lastHeader(c.headers, explainHeader)
+func (c *Caller) explain() (*engine.Explain, error) {
+	format := rpc.Header(c.Headers, explainHeader)
 	if format == "" {
 		return nil, nil
 	}
 	explain := &engine.Explain{Format: format}
-	if value := lastHeader(c.headers, analyzeHeader); value != "" {
+	if value := rpc.Header(c.Headers, analyzeHeader); value != "" {
 		var err error
 		if explain.Analyze, err = strconv.ParseBool(value); err != nil {
 			return nil, fault.Invalidf("header %s: %q is neither true nor false", analyzeHeader, value)
@@ -73,20 +63,20 @@ func (c *caller) explain() (*engine.Explain, error) {
 }
 
 // settingsOf returns the user's settings, under the session's, under the call's.
-func (s *sqlService) settingsOf(c *caller) (engine.Settings, error) {
+func (s *sqlService) settingsOf(c *Caller) (engine.Settings, error) {
 	headers, err := c.headerSettings()
 	if err != nil {
 		return nil, err
 	}
 	settings := engine.Settings{}
-	maps.Copy(settings, c.settings)
-	maps.Copy(settings, s.sessions.get(c))
+	maps.Copy(settings, c.Settings)
+	maps.Copy(settings, s.sessions.Settings(c.Session))
 	maps.Copy(settings, headers)
 	return settings, nil
 }
 
 // changeSession refuses a change that a header would go on overriding.
-func (s *sqlService) changeSession(c *caller, change engine.Change) error {
+func (s *sqlService) changeSession(c *Caller, change engine.Change) error {
 	headers, err := c.headerSettings()
 	if err != nil {
 		return err
@@ -94,7 +84,7 @@ func (s *sqlService) changeSession(c *caller, change engine.Change) error {
 	if fixed, ok := headers[change.Name]; ok && !change.Reset && fixed != change.Value {
 		return fault.Invalidf("%s cannot be changed, because this client sends it as a header, with the value %q", change.Name, fixed)
 	}
-	s.sessions.apply(c, change)
+	s.sessions.Apply(c.Session, change)
 	return nil
 }
 
@@ -115,7 +105,7 @@ func (s *sqlService) setOption(ctx context.Context, name string, option *flight.
 	var text string
 	switch value := option.GetOptionValue().(type) {
 	case nil:
-		_, err := s.start(ctx, query{SQL: "RESET " + quoteName(name)})
+		_, err := s.start(ctx, query{SQL: "RESET " + command.QuoteName(name)})
 		return err
 	case *pb.SessionOptionValue_StringValue:
 		text = value.StringValue
@@ -147,8 +137,8 @@ func (s *sqlService) GetSessionOptions(ctx context.Context, _ *flight.GetSession
 
 func (s *sqlService) CloseSession(ctx context.Context, _ *flight.CloseSessionRequest) (*flight.CloseSessionResult, error) {
 	c := callerOf(ctx)
-	s.sessions.close(c)
-	s.prepared.DropGroup(c.session.current)
-	s.prepared.DropGroup(withParameters + c.session.current)
+	s.sessions.Close(c.Session)
+	s.prepared.DropGroup(c.Session.Name())
+	s.prepared.DropGroup(withParameters + c.Session.Name())
 	return &flight.CloseSessionResult{Status: flight.CloseSessionResultClosed}, nil
 }

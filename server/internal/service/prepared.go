@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -51,7 +51,7 @@ func (s *sqlService) prepare(ctx context.Context, q query, transaction []byte) (
 	if err != nil {
 		return result, err
 	}
-	statement := &prepared{query: q, user: c.User, group: c.session.current}
+	statement := &prepared{query: q, user: c.User, group: c.Session.Name()}
 	if len(e.first.ParameterTypes) > 0 {
 		statement.group = withParameters + statement.group
 	}

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"testing"
@@ -21,17 +21,17 @@ func TestBareBytesAreToldApart(t *testing.T) {
 		"2\x02\x10U\x1a\x00":         "CommandStatementSubstraitPlan",
 		"\x1a\xff\xff":               "CommandStatementSubstraitPlan",
 	} {
-		if command, err := decodeCommand([]byte(data)); err != nil || string(proto.MessageName(command).Name()) != want {
+		if command, err := Decode([]byte(data)); err != nil || string(proto.MessageName(command).Name()) != want {
 			t.Errorf("%q: %T, %v; want %s", data, command, err, want)
 		}
 	}
 }
 
-func FuzzDecodeCommand(f *testing.F) {
+func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\nCtype.googleapis.com/arrow.flight.protocol.sql.CommandStatementQuery\x12\x03\n\x01x"))
 	f.Add([]byte("\n\x15type.googleapis.com/x"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		command, err := decodeCommand(data)
+		command, err := Decode(data)
 		if err != nil && fault.KindOf(err) != fault.Invalid {
 			t.Errorf("the error is not the client's: %v", err)
 		}

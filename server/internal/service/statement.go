@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+	"google.golang.org/protobuf/proto"
 
 	"flightd/internal/engine"
 	"flightd/internal/fault"
@@ -51,9 +53,9 @@ func (s *sqlService) describe(ctx context.Context, t *ticket) (*execution, error
 }
 
 // requestOf adds to a ticket's request what the caller has on this server alone.
-func (s *sqlService) requestOf(t *ticket, c *caller, values []vector.Value) engine.Request {
+func (s *sqlService) requestOf(t *ticket, c *Caller, values []vector.Value) engine.Request {
 	request := t.request(c, values)
-	request.MayWrite, request.Session = !c.readOnly, s.sessionOf(c)
+	request.MayWrite, request.Session = !c.ReadOnly, s.sessionOf(c)
 	return request
 }
 
@@ -214,4 +216,26 @@ func planQuery(plan []byte) (query, error) {
 		return query{}, fault.Invalidf("the Substrait plan is empty")
 	}
 	return query{Plan: plan}, nil
+}
+
+// queryOf returns the query that a command asks to run.
+func (s *sqlService) queryOf(ctx context.Context, command proto.Message) (query, error) {
+	if inside, ok := command.(interface{ GetTransactionId() []byte }); ok {
+		if err := s.checkTransaction(callerOf(ctx), inside.GetTransactionId()); err != nil {
+			return query{}, err
+		}
+	}
+	switch command := command.(type) {
+	case *pb.CommandStatementQuery:
+		return query{SQL: command.GetQuery()}, nil
+	case *pb.CommandStatementSubstraitPlan:
+		return planQuery(command.GetPlan().GetPlan())
+	case *pb.CommandPreparedStatementQuery:
+		statement, err := s.findPrepared(ctx, command.GetPreparedStatementHandle())
+		if err != nil {
+			return query{}, err
+		}
+		return statement.query, nil
+	}
+	return query{}, fault.Invalidf("%s is not a command that returns rows", proto.MessageName(command).Name())
 }

@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -14,27 +14,15 @@ import (
 	grpcmetadata "google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"flightd/server/internal/auth"
+	"flightd/server/internal/command"
 	"flightd/server/internal/metadata"
 	"flightd/server/internal/wire"
 )
 
-// flightService is arrow-go's Flight SQL server with our own way to results,
-// which takes plain Flight's requests too and copies no record.
-type flightService struct {
-	flight.FlightServer
-	sql           *sqlService
-	authenticator *auth.Authenticator
-}
-
-func newFlightService(sql *sqlService, authenticator *auth.Authenticator) *flightService {
-	return &flightService{FlightServer: flightsql.NewFlightServer(sql), sql: sql, authenticator: authenticator}
-}
-
 // Handshake trades the credentials that the gate accepted for a login token.
 // It goes in a header, because Java does not look for it in a trailer.
-func (f *flightService) Handshake(stream flight.FlightService_HandshakeServer) error {
-	token, err := f.authenticator.LogIn(callerOf(stream.Context()).Identity)
+func (s *Service) Handshake(stream flight.FlightService_HandshakeServer) error {
+	token, err := s.authenticator.LogIn(callerOf(stream.Context()).Identity)
 	if err != nil {
 		return err
 	}
@@ -50,19 +38,19 @@ func (f *flightService) Handshake(stream flight.FlightService_HandshakeServer) e
 
 // GetFlightInfo returns one endpoint unless the client asks for partitions:
 // some read only the first.
-func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	command, err := decodeDescriptor(descriptor)
+func (s *Service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
+	asked, err := command.OfDescriptor(descriptor)
 	if err != nil {
 		return nil, err
 	}
-	if schema := metadata.SchemaOf(command); schema != nil {
+	if schema := metadata.SchemaOf(asked); schema != nil {
 		return flightInfo(descriptor, schema, &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: descriptor.GetCmd()}}), nil
 	}
-	q, err := f.sql.queryOf(ctx, command)
+	q, err := s.sql.queryOf(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	e, err := f.sql.start(ctx, q)
+	e, err := s.sql.start(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +58,7 @@ func (f *flightService) GetFlightInfo(ctx context.Context, descriptor *flight.Fl
 	if e.first.HasEffect() {
 		info.TotalRecords = e.rows // which ADBC reports as the row count
 	}
-	return info, f.sql.offer(ctx, e, info)
+	return info, s.sql.offer(ctx, e, info)
 }
 
 // maxEcho is the longest command that a FlightInfo repeats. Its ticket holds
@@ -88,26 +76,27 @@ func flightInfo(descriptor *flight.FlightDescriptor, schema *arrow.Schema, endpo
 }
 
 // PollFlightInfo is complete at once, since a query runs only as it is fetched.
-func (f *flightService) PollFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.PollInfo, error) {
-	info, err := f.GetFlightInfo(ctx, descriptor)
+func (s *Service) PollFlightInfo(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.PollInfo, error) {
+	info, err := s.GetFlightInfo(ctx, descriptor)
 	if err != nil {
 		return nil, err
 	}
 	return &flight.PollInfo{Info: info, Progress: new(1.0)}, nil
 }
 
-func (f *flightService) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.SchemaResult, error) {
-	command, err := decodeDescriptor(descriptor)
+// GetSchema plans a statement, and has no side effect.
+func (s *Service) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (*flight.SchemaResult, error) {
+	asked, err := command.OfDescriptor(descriptor)
 	if err != nil {
 		return nil, err
 	}
-	schema := metadata.SchemaOf(command)
+	schema := metadata.SchemaOf(asked)
 	if schema == nil {
-		q, err := f.sql.queryOf(ctx, command)
+		q, err := s.sql.queryOf(ctx, asked)
 		if err != nil {
 			return nil, err
 		}
-		e, err := f.sql.inspect(ctx, q)
+		e, err := s.sql.inspect(ctx, q)
 		if err != nil {
 			return nil, err
 		}
@@ -117,36 +106,36 @@ func (f *flightService) GetSchema(ctx context.Context, descriptor *flight.Flight
 }
 
 // DoGet takes a ticket from GetFlightInfo, or any command in place of one.
-func (f *flightService) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
+func (s *Service) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	ctx := stream.Context()
-	command, err := decodeCommand(ticket.GetTicket())
+	asked, err := command.Decode(ticket.GetTicket())
 	if err != nil {
 		return err
 	}
-	if wrapped, ok := command.(*pb.TicketStatementQuery); ok {
-		return f.sql.redeem(ctx, wrapped.GetStatementHandle(), stream)
+	if wrapped, ok := asked.(*pb.TicketStatementQuery); ok {
+		return s.sql.redeem(ctx, wrapped.GetStatementHandle(), stream)
 	}
-	if metadata.SchemaOf(command) != nil {
-		return f.streamMetadata(ctx, command, stream)
+	if metadata.SchemaOf(asked) != nil {
+		return s.streamMetadata(ctx, asked, stream)
 	}
-	q, err := f.sql.queryOf(ctx, command)
+	q, err := s.sql.queryOf(ctx, asked)
 	if err != nil {
 		return err
 	}
-	e, err := f.sql.start(ctx, q)
+	e, err := s.sql.start(ctx, q)
 	if err != nil {
 		return err
 	}
-	return f.sql.stream(ctx, e, stream)
+	return s.sql.stream(ctx, e, stream)
 }
 
-func (f *flightService) streamMetadata(ctx context.Context, command proto.Message, to wire.Sender) error {
-	lake, err := f.sql.lakeOf(callerOf(ctx))
+func (s *Service) streamMetadata(ctx context.Context, asked proto.Message, to wire.Sender) error {
+	lake, err := s.sql.lakeOf(callerOf(ctx))
 	if err != nil {
 		return err
 	}
 	// An empty record could keep the stream alive, but ADBC reads only the first.
-	record, err := metadata.Answer(ctx, lake, command)
+	record, err := metadata.Answer(ctx, lake, asked)
 	if err != nil {
 		return err
 	}
@@ -156,17 +145,17 @@ func (f *flightService) streamMetadata(ctx context.Context, command proto.Messag
 }
 
 // ListFlights lists the tables and views whose names match the criteria, a LIKE pattern.
-func (f *flightService) ListFlights(criteria *flight.Criteria, stream flight.FlightService_ListFlightsServer) error {
+func (s *Service) ListFlights(criteria *flight.Criteria, stream flight.FlightService_ListFlightsServer) error {
 	ctx := stream.Context()
-	lake, err := f.sql.lakeOf(callerOf(ctx))
+	lake, err := s.sql.lakeOf(callerOf(ctx))
 	if err != nil {
 		return err
 	}
-	var command pb.CommandGetTables
+	var asked pb.CommandGetTables
 	if pattern := string(criteria.GetExpression()); pattern != "" {
-		command.TableNameFilterPattern = &pattern
+		asked.TableNameFilterPattern = &pattern
 	}
-	tables, err := metadata.FindTables(ctx, lake, &command)
+	tables, err := metadata.FindTables(ctx, lake, &asked)
 	if err != nil {
 		return err
 	}
@@ -176,7 +165,7 @@ func (f *flightService) ListFlights(criteria *flight.Criteria, stream flight.Fli
 			return err
 		}
 		path := []string{table.Schema, table.Name}
-		endpoint := &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: []byte(selectAll(path))}}
+		endpoint := &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: []byte(command.SelectAll(path))}}
 		if err := stream.Send(flightInfo(&flight.FlightDescriptor{Type: flight.DescriptorPATH, Path: path}, schema, endpoint)); err != nil {
 			return err
 		}
@@ -184,7 +173,8 @@ func (f *flightService) ListFlights(criteria *flight.Criteria, stream flight.Fli
 	return nil
 }
 
-func (f *flightService) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) error {
+// ListActions names the actions that are supported.
+func (s *Service) ListActions(_ *flight.Empty, stream flight.FlightService_ListActionsServer) error {
 	for _, action := range []string{
 		flightsql.CreatePreparedStatementActionType, flightsql.CreatePreparedSubstraitPlanActionType, flightsql.ClosePreparedStatementActionType,
 		flightsql.BeginTransactionActionType, flightsql.EndTransactionActionType,

@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"context"
@@ -15,12 +15,12 @@ type visibleLake struct {
 	mayWrite bool
 }
 
-func (s *sqlService) lakeOf(c *caller) (metadata.Lake, error) {
+func (s *sqlService) lakeOf(c *Caller) (metadata.Lake, error) {
 	t, err := s.newTicket(c, query{})
 	if err != nil {
 		return nil, err
 	}
-	return visibleLake{s.engine, s.requestOf(t, c, nil), s.writable && !c.readOnly}, nil
+	return visibleLake{s.engine, s.requestOf(t, c, nil), s.writable && !c.ReadOnly}, nil
 }
 
 func (l visibleLake) Schemas(ctx context.Context) ([]string, error) {
