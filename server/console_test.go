@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -21,7 +20,7 @@ func startConsole(t *testing.T, config server.Config) (address string) {
 	t.Helper()
 	config.Lake.Root, config.Logger = newLake(t).Root, slog.New(slog.NewTextHandler(t.Output(), nil))
 	srv := must(server.New(t.Context(), config))
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	listener := listenOnLoopback(t)
 	go func() { _ = srv.ServeWeb(listener) }()
 	t.Cleanup(func() { srv.Shutdown(context.Background()) })
 	return listener.Addr().String()

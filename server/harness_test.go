@@ -80,6 +80,10 @@ func newLake(t testing.TB) catalog.Config {
 	return catalog.Config{Root: root, MetadataTTL: -1}
 }
 
+func listenOnLoopback(t testing.TB) net.Listener {
+	return must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+}
+
 // start serves until the test ends, and fails it if any call is then still at work.
 func start(t testing.TB, config server.Config) (address string) {
 	t.Helper()
@@ -96,7 +100,7 @@ func startServer(t testing.TB, config server.Config) (_ *server.Server, address 
 		config.Logger = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	}
 	srv := must(server.New(t.Context(), config))
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	listener := listenOnLoopback(t)
 	served := make(chan error)
 	go func() { served <- srv.Serve(listener) }()
 	t.Cleanup(func() {

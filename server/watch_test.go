@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -152,7 +151,7 @@ func TestEachQueryIsOneLineWithTheIDOfItsError(t *testing.T) {
 
 func serveWeb(t *testing.T, srv *server.Server) (get func(path string) (int, string)) {
 	t.Helper()
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	listener := listenOnLoopback(t)
 	go func() { _ = srv.ServeWeb(listener) }()
 	return func(path string) (int, string) {
 		reply := must(http.Get("http://" + listener.Addr().String() + path))
