@@ -9,15 +9,13 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"flightd/catalog"
 	"flightd/cmd/flightd/internal/config"
+	"flightd/cmd/flightd/internal/output"
 	"flightd/internal/engine"
 )
-
-func init() { register(compactCommand) }
 
 func compactCommand() *cobra.Command {
 	var options catalog.CompactOptions
@@ -62,6 +60,6 @@ func compact(ctx context.Context, lake *catalog.Lake, table string, options cata
 		return err
 	}
 	_, err = fmt.Fprintf(report, "%s: merged %d files into %d, and removed %d unused files (%s)\n",
-		name, done.Merged, done.Written, done.Removed.Files, humanize.IBytes(uint64(done.Removed.Bytes)))
+		name, done.Merged, done.Written, done.Removed.Files, output.Bytes(done.Removed.Bytes))
 	return err
 }

@@ -12,8 +12,8 @@ import (
 
 // withConnection gives a command the flags that name a lake or a server, and
 // runs work on a connection to it.
-func withConnection(command *cobra.Command, work func(command *cobra.Command, args []string, conn client.Conn) error) *cobra.Command {
-	loader := config.AddFlags(command.Flags(), config.LakeFlags, config.ClientFlags, config.EngineFlags, config.WriteFlags)
+func withConnection(command *cobra.Command, work func(command *cobra.Command, args []string, conn client.Conn) error, more ...config.FlagGroup) *cobra.Command {
+	loader := config.AddFlags(command.Flags(), append([]config.FlagGroup{config.LakeFlags, config.ClientFlags, config.QueryFlags}, more...)...)
 	command.MarkFlagsMutuallyExclusive("lake", "server")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		settings, err := loader.Load()
@@ -38,8 +38,8 @@ func withConnection(command *cobra.Command, work func(command *cobra.Command, ar
 
 // withLake gives a command the flags that name a lake, and runs work in this
 // process until a signal ends its context.
-func withLake(command *cobra.Command, work func(ctx context.Context, command *cobra.Command, args []string, settings *config.Config) error) *cobra.Command {
-	loader := config.AddFlags(command.Flags(), config.LakeFlags, config.EngineFlags)
+func withLake(command *cobra.Command, work func(ctx context.Context, command *cobra.Command, args []string, settings *config.Config) error, more ...config.FlagGroup) *cobra.Command {
+	loader := config.AddFlags(command.Flags(), append([]config.FlagGroup{config.LakeFlags}, more...)...)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		settings, err := loader.Load()
 		if err != nil {

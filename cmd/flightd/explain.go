@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightd/cmd/flightd/internal/client"
+	"flightd/cmd/flightd/internal/config"
 	"flightd/internal/engine"
 )
 
@@ -36,11 +37,11 @@ func explainCommand() *cobra.Command {
 		}
 		ctx, stop := untilSignal(command.Context())
 		defer stop()
-		plan, err := client.Explain(ctx, conn, statements[0], explain)
+		plan, err := client.Explain(ctx, conn, statements[0].Statement, explain)
 		if err != nil {
-			return err
+			return statements[0].start.Locate(err)
 		}
 		_, err = fmt.Fprintln(command.OutOrStdout(), strings.TrimRight(plan, "\n"))
 		return err
-	})
+	}, config.WriteFlags)
 }

@@ -26,8 +26,6 @@ import (
 	"flightd/internal/vector/arrowconv"
 )
 
-func init() { register(ingestCommand) }
-
 const (
 	// previewRows is how many rows --dry-run shows.
 	previewRows = 10
@@ -79,7 +77,7 @@ func ingestCommand() *cobra.Command {
 			return err
 		}
 		return printCounts(command.OutOrStdout(), load.Counts(), time.Since(began), given.json)
-	})
+	}, config.QueryFlags)
 }
 
 // ingestReport writes to standard error while a load runs.
@@ -97,7 +95,7 @@ func (r ingestReport) notice(format string, args ...any) {
 
 func (r ingestReport) committed(c catalog.Committed) {
 	fmt.Fprintf(r.to, "%s committed version %d: %s, %s\n", time.Now().UTC().Format(time.RFC3339), c.Version,
-		output.CountRows(c.Rows), humanize.IBytes(uint64(c.Bytes)))
+		output.CountRows(c.Rows), output.Bytes(c.Bytes))
 }
 
 // watch runs the load.

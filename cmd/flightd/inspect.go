@@ -20,8 +20,6 @@ import (
 	"flightd/internal/vector/arrowconv"
 )
 
-func init() { register(inspectCommand) }
-
 func inspectCommand() *cobra.Command {
 	var options inspect.Options
 	var format string
@@ -83,12 +81,12 @@ func spellReport(r *inspect.Report) string {
 	if r.IsView {
 		text.WriteString(", a view\n")
 	} else {
-		fmt.Fprintf(&text, ", %s in %s\n", spellBytes(r.Bytes), output.Count(r.FileCount, "file"))
+		fmt.Fprintf(&text, ", %s in %s\n", output.Bytes(r.Bytes), output.Count(r.FileCount, "file"))
 		spellFiles(&text, r)
 	}
 	columns := [][]string{{"column", "type", "size", "share", "uncompressed"}}
 	for _, c := range r.Columns {
-		columns = append(columns, []string{c.Name, c.Type, spellBytes(c.Bytes), percent(c.Bytes, r.Bytes), spellBytes(c.UncompressedBytes)})
+		columns = append(columns, []string{c.Name, c.Type, output.Bytes(c.Bytes), percent(c.Bytes, r.Bytes), output.Bytes(c.UncompressedBytes)})
 	}
 	for i := 0; r.IsView && i < len(columns); i++ {
 		columns[i] = columns[i][:2]
@@ -103,7 +101,7 @@ func spellReport(r *inspect.Report) string {
 func spellFiles(text *strings.Builder, r *inspect.Report) {
 	files := [][]string{{"file", "size", "rows", "row groups"}}
 	for _, file := range r.Files {
-		files = append(files, []string{file.Path, spellBytes(file.Bytes), humanize.Comma(file.Rows), humanize.Comma(file.RowGroups)})
+		files = append(files, []string{file.Path, output.Bytes(file.Bytes), humanize.Comma(file.Rows), humanize.Comma(file.RowGroups)})
 	}
 	text.WriteString("\n" + output.Align(files, 1))
 	spellRest(text, r.FileCount-int64(len(r.Files)), "--files")

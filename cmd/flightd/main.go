@@ -33,10 +33,10 @@ func main() {
 }
 
 // commands are listed in this order.
-var commands = []func() *cobra.Command{serveCommand, queryCommand, explainCommand, shellCommand, demoCommand}
-
-// register adds a command, from the init function of its file.
-func register(command func() *cobra.Command) { commands = append(commands, command) }
+var commands = []func() *cobra.Command{
+	serveCommand, queryCommand, explainCommand, shellCommand, inspectCommand, shredCommand,
+	ingestCommand, compactCommand, demoCommand, hashPasswordCommand, versionCommand,
+}
 
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
@@ -50,7 +50,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	for _, command := range append(commands, hashPasswordCommand, versionCommand) {
+	for _, command := range commands {
 		root.AddCommand(withCompletion(command()))
 	}
 	return root

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightd/cmd/flightd/internal/client"
+	"flightd/cmd/flightd/internal/config"
 	"flightd/cmd/flightd/internal/output"
 )
 
@@ -48,7 +49,7 @@ func queryCommand() *cobra.Command {
 			return run.all(ctx, statements, command.OutOrStdout())
 		}
 		return output.ToFile(path, func(file io.Writer) error { return run.all(ctx, statements, file) })
-	})
+	}, config.WriteFlags)
 }
 
 // queryRun runs statements in order, and writes the result of each that has one.
@@ -58,13 +59,13 @@ type queryRun struct {
 	progress *output.Progress // nil unless on a terminal
 }
 
-func (r queryRun) all(ctx context.Context, statements []client.Statement, to io.Writer) error {
+func (r queryRun) all(ctx context.Context, statements []statement, to io.Writer) error {
 	written := false
 	for _, statement := range statements {
-		result, err := r.conn.Query(ctx, statement)
+		result, err := r.conn.Query(ctx, statement.Statement)
 		switch {
 		case err != nil:
-			return err
+			return statement.start.Locate(err)
 		case result.Schema.NumFields() == 0:
 			continue
 		case written && r.format.Binary:
@@ -72,7 +73,7 @@ func (r queryRun) all(ctx context.Context, statements []client.Statement, to io.
 		}
 		written = true
 		if err := r.one(ctx, result, to); err != nil {
-			return err
+			return statement.start.Locate(err)
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ again. SIGTERM lets running queries finish, and then exits.`,
 		Example: "  flightd serve ./lake\n  flightd serve --config flightd.toml --listen 0.0.0.0:32010 --http 0.0.0.0:32011",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	loader := config.AddFlags(command.Flags(), config.EngineFlags, config.WriteFlags, config.ServerFlags)
+	loader := config.AddFlags(command.Flags(), config.ServerFlags, config.WriteFlags, config.QueryFlags)
 	check := command.Flags().Bool("check", false, "check the configuration and open the lake, but do not serve")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		d := &daemon{loader: loader, args: args, out: command.OutOrStdout()}

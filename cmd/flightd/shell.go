@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightd/cmd/flightd/internal/client"
+	"flightd/cmd/flightd/internal/config"
 	"flightd/cmd/flightd/internal/shell"
 )
 
@@ -20,5 +21,5 @@ func shellCommand() *cobra.Command {
 			return session.Interact(command.Context())
 		}
 		return session.Replay(command.Context(), command.InOrStdin())
-	})
+	}, config.WriteFlags)
 }

@@ -17,8 +17,6 @@ import (
 	"flightd/internal/shred"
 )
 
-func init() { register(shredCommand) }
-
 func shredCommand() *cobra.Command {
 	request := shred.Request{Progress: &shred.Progress{}}
 	command := &cobra.Command{
@@ -64,7 +62,7 @@ func shredStatus(p *shred.Progress) string {
 	if total == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d%%, %s of %s, %s written", 100*rows/total, humanize.Comma(rows), output.CountRows(total), spellBytes(p.Bytes.Load()))
+	return fmt.Sprintf("%d%%, %s of %s, %s written", 100*rows/total, humanize.Comma(rows), output.CountRows(total), output.Bytes(p.Bytes.Load()))
 }
 
 func printShredded(to io.Writer, r *shred.Result, took time.Duration) error {
@@ -77,11 +75,9 @@ func printShredded(to io.Writer, r *shred.Result, took time.Duration) error {
 	for _, c := range r.Columns {
 		fmt.Fprintf(to, "%s: %s; %s alone in a slot, %s sharing one, %s in the overflow; from %s to %s.\n", output.Printable(c.Name),
 			output.Count(int64(c.Slots), "slot"), output.Count(int64(c.Alone), "key"), humanize.Comma(int64(c.Sharing)),
-			humanize.Comma(int64(c.Overflowing)), spellBytes(c.Before), spellBytes(c.After))
+			humanize.Comma(int64(c.Overflowing)), output.Bytes(c.Before), output.Bytes(c.After))
 	}
 	_, err := fmt.Fprintf(to, "Size before: %s in %s. Size after: %s in %s.\n",
-		spellBytes(r.Before.Bytes), output.Count(int64(r.Before.Files), "file"), spellBytes(r.After.Bytes), output.Count(int64(r.After.Files), "file"))
+		output.Bytes(r.Before.Bytes), output.Count(int64(r.Before.Files), "file"), output.Bytes(r.After.Bytes), output.Count(int64(r.After.Files), "file"))
 	return err
 }
-
-func spellBytes(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

@@ -21,6 +21,12 @@ const maxSource = 64 << 20
 // source is where statements come from: the argument, a file or standard input.
 type source struct{ sqlFile, planFile string }
 
+// statement is one of a source.
+type statement struct {
+	client.Statement
+	start script.Place
+}
+
 func (s *source) addFlags(command *cobra.Command) {
 	command.Flags().StringVarP(&s.sqlFile, "file", "f", "", "read SQL from `FILE`; - is standard input")
 	command.Flags().StringVar(&s.planFile, "plan", "", "read a binary or JSON Substrait plan from `FILE`; - is standard input")
@@ -36,13 +42,13 @@ func (s *source) addFlags(command *cobra.Command) {
 	}
 }
 
-func (s *source) read(stdin io.Reader, args []string) ([]client.Statement, error) {
+func (s *source) read(stdin io.Reader, args []string) ([]statement, error) {
 	if s.planFile != "" {
 		plan, err := readFile(s.planFile, stdin)
 		if err == nil && len(plan) == 0 {
 			err = fmt.Errorf("the plan file %s is empty", s.planFile)
 		}
-		return []client.Statement{{Plan: plan}}, err
+		return []statement{{Statement: client.Statement{Plan: plan}}}, err
 	}
 	text, err := s.readSQL(stdin, args)
 	if err != nil {
@@ -51,9 +57,9 @@ func (s *source) read(stdin io.Reader, args []string) ([]client.Statement, error
 	if !utf8.Valid(text) {
 		return nil, errors.New("the SQL is not UTF-8 text: save it as UTF-8, or use --plan for a Substrait plan")
 	}
-	var statements []client.Statement
-	for _, sql := range script.Statements(string(text)) {
-		statements = append(statements, client.Statement{SQL: sql})
+	var statements []statement
+	for _, each := range script.Statements(string(text)) {
+		statements = append(statements, statement{client.Statement{SQL: each.SQL}, each.Start})
 	}
 	if len(statements) == 0 {
 		return nil, errors.New("the SQL holds no statement")

@@ -11,15 +11,15 @@ import (
 const endedQueries = 100
 
 type listedQuery struct {
-	ID        string       `json:"id"`
-	User      string       `json:"user"`
+	ID        string         `json:"id"`
+	User      string         `json:"user"`
 	State     activity.State `json:"state"`
-	Started   time.Time    `json:"started"`
-	Seconds   float64      `json:"seconds"`
-	Rows      int64        `json:"rows"`
-	BytesRead int64        `json:"bytes_read"`
-	Text      string       `json:"text"`
-	Error     string       `json:"error,omitempty"`
+	Started   time.Time      `json:"started"`
+	Seconds   float64        `json:"seconds"`
+	Rows      int64          `json:"rows"`
+	BytesRead int64          `json:"bytes_read"`
+	Text      string         `json:"text"`
+	Error     string         `json:"error,omitempty"`
 }
 
 // listQueries puts those that run first. It is no query itself, so asking every second lists nothing.

@@ -30,11 +30,11 @@ type statement struct {
 }
 
 type result struct {
-	Columns []column      `json:"columns"`
-	Rows    [][]*string   `json:"rows"`
-	Cut     string        `json:"cut,omitempty"` // the limit that was reached
-	Changed *int64        `json:"changed,omitempty"`
-	Seconds float64       `json:"seconds"`
+	Columns []column       `json:"columns"`
+	Rows    [][]*string    `json:"rows"`
+	Cut     string         `json:"cut,omitempty"` // the limit that was reached
+	Changed *int64         `json:"changed,omitempty"`
+	Seconds float64        `json:"seconds"`
 	Trace   *explain.Trace `json:"trace,omitempty"`
 
 	textBytes int

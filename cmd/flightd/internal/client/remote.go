@@ -2,13 +2,10 @@ package client
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"math"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
@@ -74,40 +71,10 @@ func (to Remote) transport() (address string, _ credentials.TransportCredentials
 		}
 		return uri.Host, insecure.NewCredentials(), nil
 	case "grpc+tls":
-		config, err := to.tls()
+		config, err := TLSConfig(to.CA, to.Certificate, to.Key)
 		return uri.Host, credentials.NewTLS(config), err
 	}
 	return "", nil, fmt.Errorf("--server takes grpc:// or grpc+tls://, not %s://", uri.Scheme)
-}
-
-func (to Remote) tls() (config *tls.Config, err error) {
-	config = &tls.Config{MinVersion: tls.VersionTLS12}
-	if to.CA != "" {
-		if config.RootCAs, err = ReadAuthorities(to.CA); err != nil {
-			return nil, err
-		}
-	}
-	if to.Certificate+to.Key != "" {
-		pair, err := tls.LoadX509KeyPair(to.Certificate, to.Key)
-		if err != nil {
-			return nil, fmt.Errorf("the client's certificate and key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
-}
-
-// ReadAuthorities reads a PEM file of certificates to trust.
-func ReadAuthorities(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return pool, nil
 }
 
 func (r *remote) logIn(ctx context.Context, to Remote) error {

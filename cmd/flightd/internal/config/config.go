@@ -56,6 +56,8 @@ type Config struct {
 	Client     client.Remote `toml:"-"`
 	CPUProfile string        `toml:"-"`
 	Log        *slog.Logger  `toml:"-"`
+
+	assignments []string // of --set
 }
 
 // Table is a catalog.TableConfig.

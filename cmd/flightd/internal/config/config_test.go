@@ -23,7 +23,7 @@ func load(t *testing.T, file string, args ...string) (*Config, error) {
 		t.Fatal(err)
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	loader := AddFlags(flags, EngineFlags, ServerFlags)
+	loader := AddFlags(flags, QueryFlags, ServerFlags)
 	if err := flags.Parse(append(args, "--config", path)); err != nil {
 		return nil, err
 	}

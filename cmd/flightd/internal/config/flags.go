@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,8 @@ const DefaultListen = "127.0.0.1:32010"
 // smallestMemoryLimit catches a size that lacks its unit.
 const smallestMemoryLimit = 1 << 20
 
+const maxThreads = 4096
+
 // defaultGrace ends before Kubernetes' own thirty seconds.
 const defaultGrace = 25 * time.Second
 
@@ -28,14 +31,19 @@ func defaults() *Config {
 // FlagGroup binds some flags to a Config, whose values are their defaults.
 type FlagGroup func(flags *pflag.FlagSet, c *Config)
 
-// EngineFlags are those of every command that runs queries.
-func EngineFlags(flags *pflag.FlagSet, c *Config) {
+// resourceFlags are those of every command.
+func resourceFlags(flags *pflag.FlagSet, c *Config) {
 	flags.IntVar(&c.Threads, "threads", c.Threads, "use `N` CPU slots for all queries (default: one for each core)")
 	flags.Var(&c.MemoryLimit, "memory-limit", "`SIZE` of memory for all queries and caches (default: 70% of the machine's or the container's)")
-	flags.StringVar(&c.SpillFolder, "spill-folder", c.SpillFolder, "`FOLDER` for what does not fit in memory (default: the temporary folder)")
-	flags.Var(&c.SpillLimit, "spill-limit", "greatest `SIZE` of the spill folder")
 	flags.Var(&c.MetadataTTL, "metadata-ttl", "greatest `AGE` of a listing (default: 1s on disk, 10s on S3)")
 	flags.StringVar(&c.CPUProfile, "cpu-profile", "", "write a CPU profile to `FILE` on exit")
+}
+
+// QueryFlags are those of the commands that run queries.
+func QueryFlags(flags *pflag.FlagSet, c *Config) {
+	flags.StringVar(&c.SpillFolder, "spill-folder", c.SpillFolder, "`FOLDER` for what does not fit in memory (default: the temporary folder)")
+	flags.Var(&c.SpillLimit, "spill-limit", "greatest `SIZE` of the spill folder")
+	flags.StringArrayVar(&c.assignments, "set", nil, "change a setting, as `NAME=VALUE`; may be repeated")
 }
 
 // ServerFlags are those of serve.
@@ -74,37 +82,35 @@ func ClientFlags(flags *pflag.FlagSet, c *Config) {
 
 // Loader reads the configuration once a command's flags are parsed.
 type Loader struct {
-	given       *pflag.FlagSet
-	groups      []FlagGroup
-	path        string
-	assignments []string
+	given  *pflag.FlagSet
+	groups []FlagGroup
+	path   string
 }
 
-// AddFlags gives a command the groups' flags, with --config and --set.
+// AddFlags gives a command the groups' flags, and those that every command has.
 func AddFlags(flags *pflag.FlagSet, groups ...FlagGroup) *Loader {
-	l := &Loader{given: flags, groups: groups}
+	l := &Loader{given: flags, groups: append(groups, resourceFlags)}
 	flags.SortFlags = false
 	// These flags are only recorded for now, because the file that they override is named by one of them.
 	l.bind(defaults()).VisitAll(func(flag *pflag.Flag) {
 		flag.Value = &recorded{Value: flag.Value}
-		if flag.DefValue == "0s" || flag.DefValue == "false" {
+		if slices.Contains([]string{"0s", "false", "[]"}, flag.DefValue) {
 			flag.DefValue = "0" // pflag prints any other default of a type that it does not know
 		}
 		flags.AddFlag(flag)
 	})
-	flags.StringArrayVar(&l.assignments, "set", nil, "change a setting, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&l.path, "config", "", "read the configuration from this TOML `FILE`")
 	return l
 }
 
-// recorded is a flag's value with the text that it was given.
+// recorded is a flag's value with the texts that it was given.
 type recorded struct {
 	pflag.Value
-	text string
+	texts []string
 }
 
 func (r *recorded) Set(text string) error {
-	r.text = text
+	r.texts = append(r.texts, text)
 	return r.Value.Set(text)
 }
 
@@ -132,18 +138,26 @@ func (l *Loader) Load() (*Config, error) {
 
 	var failures []error
 	l.bind(c).VisitAll(func(flag *pflag.Flag) { failures = append(failures, l.override(flag)) })
-	assignments := strings.FieldsFunc(os.Getenv("FLIGHTD_SET"), func(r rune) bool { return r == ',' })
-	failures = append(failures, c.Settings.override(append(assignments, l.assignments...)), c.checkLimits(), c.openLog())
+	failures = append(failures, c.Settings.override(c.assignments), c.checkLimits(), c.openLog())
 	return c, errors.Join(failures...)
 }
 
+// override sets a flag as the command line did, or else from its variable. A
+// flag that may be repeated takes both, and its variable is a list.
 func (l *Loader) override(flag *pflag.Flag) error {
-	if given, ok := l.given.Lookup(flag.Name).Value.(*recorded); ok && l.given.Changed(flag.Name) {
-		return flag.Value.Set(given.text)
+	var texts []string
+	if given, ok := l.given.Lookup(flag.Name).Value.(*recorded); ok {
+		texts = given.texts
 	}
 	variable := "FLIGHTD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-	if text := os.Getenv(variable); text != "" {
-		if err := flag.Value.Set(text); err != nil {
+	text := os.Getenv(variable)
+	if _, repeats := flag.Value.(pflag.SliceValue); repeats {
+		texts = append(strings.FieldsFunc(text, func(r rune) bool { return r == ',' }), texts...)
+	} else if texts == nil && text != "" {
+		texts = []string{text}
+	}
+	for _, text := range texts {
+		if err := flag.Value.Set(text); err != nil { // those of the command line were checked before
 			return fmt.Errorf("%s: %w", variable, err)
 		}
 	}
@@ -165,5 +179,3 @@ func (c *Config) checkLimits() error {
 	}
 	return nil
 }
-
-const maxThreads = 4096

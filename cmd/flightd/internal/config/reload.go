@@ -15,7 +15,7 @@ var reloadable = []string{
 func (c *Config) NeedRestart(next *Config) (keys []string) {
 	for field, value := range reflect.ValueOf(*c).Fields() {
 		key := field.Tag.Get("toml")
-		if key != "-" && !slices.Contains(reloadable, key) && !reflect.DeepEqual(value.Interface(), reflect.ValueOf(*next).FieldByIndex(field.Index).Interface()) {
+		if key != "" && key != "-" && !slices.Contains(reloadable, key) && !reflect.DeepEqual(value.Interface(), reflect.ValueOf(*next).FieldByIndex(field.Index).Interface()) {
 			keys = append(keys, key)
 		}
 	}

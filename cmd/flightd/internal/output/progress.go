@@ -18,7 +18,7 @@ type Progress struct {
 func StartProgress(terminal io.Writer) *Progress {
 	p := &Progress{}
 	p.Status = StartStatus(terminal, true, func() string {
-		return CountRows(p.rows.Load()) + ", " + humanize.IBytes(uint64(p.bytes.Load()))
+		return CountRows(p.rows.Load()) + ", " + Bytes(p.bytes.Load())
 	})
 	return p
 }
@@ -58,3 +58,6 @@ func Count(n int64, thing string) string {
 	}
 	return humanize.Comma(n) + " " + thing + "s"
 }
+
+// Bytes spells a size.
+func Bytes(n int64) string { return humanize.IBytes(uint64(n)) }

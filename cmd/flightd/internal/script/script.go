@@ -3,15 +3,21 @@
 package script
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Statements returns the statements of a script. Each is preceded by blanks
-// that keep it at its line and column, so an error's position is the script's.
-func Statements(text string) []string {
+// Statement is one statement of a script.
+type Statement struct {
+	SQL   string
+	Start Place
+}
+
+// Statements returns the statements of a script.
+func Statements(text string) []Statement {
 	statements, _ := split(text)
 	return statements
 }
@@ -22,12 +28,12 @@ func IsComplete(text string) bool {
 	return complete
 }
 
-func split(text string) (statements []string, complete bool) {
-	var position cursor
+func split(text string) (statements []Statement, complete bool) {
+	var position Place
 	start, hasCode := 0, false
 	flush := func(end int) {
 		if hasCode {
-			statements = append(statements, position.blanks()+text[start:end])
+			statements = append(statements, Statement{text[start:end], position})
 		}
 		position.advance(text[start:min(end+1, len(text))])
 		start, hasCode = end+1, false
@@ -46,21 +52,32 @@ func split(text string) (statements []string, complete bool) {
 	return statements, complete
 }
 
-// cursor is a place in the script, counted from zero.
-type cursor struct{ line, column int }
+// Place is a place in a script, counted from zero.
+type Place struct{ line, column int }
 
-// maxColumn stops a script that is one long line from costing its square.
-const maxColumn = 1024
-
-func (c *cursor) blanks() string {
-	return strings.Repeat("\n", c.line) + strings.Repeat(" ", min(c.column, maxColumn))
+// Locate moves the line and column that an error starts with from its
+// statement, which starts here, to the script.
+func (p Place) Locate(err error) error {
+	if err == nil {
+		return nil
+	}
+	const format = "line %d, column %d:"
+	var line, column int
+	if _, unplaced := fmt.Sscanf(err.Error(), format, &line, &column); unplaced != nil {
+		return err
+	}
+	if line == 1 {
+		column += p.column
+	}
+	_, cause, _ := strings.Cut(err.Error(), ":")
+	return fmt.Errorf(format+"%s", line+p.line, column, cause)
 }
 
-func (c *cursor) advance(passed string) {
+func (p *Place) advance(passed string) {
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-		c.line, c.column, passed = c.line+strings.Count(passed, "\n"), 0, passed[last+1:]
+		p.line, p.column, passed = p.line+strings.Count(passed, "\n"), 0, passed[last+1:]
 	}
-	c.column += utf8.RuneCountInString(passed)
+	p.column += utf8.RuneCountInString(passed)
 }
 
 var (

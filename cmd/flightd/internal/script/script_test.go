@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -22,9 +23,9 @@ func TestStatementsEndAtSemicolonsInCode(t *testing.T) {
 		"a; /* open":                  {"a", "/* open"},
 		"":                            nil,
 	} {
-		got := Statements(text)
-		for i := range got {
-			got[i] = strings.TrimSpace(got[i])
+		var got []string
+		for _, statement := range Statements(text) {
+			got = append(got, strings.TrimSpace(statement.SQL))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("Statements(%q) = %q, want %q", text, got, want)
@@ -32,9 +33,20 @@ func TestStatementsEndAtSemicolonsInCode(t *testing.T) {
 	}
 }
 
-func TestStatementsKeepTheirLinesAndColumns(t *testing.T) {
-	if got, want := Statements("a\né; b;\nc"), []string{"a\né", "\n   b", "\n     \nc"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+func TestAnErrorIsPlacedInTheScriptHoweverLongItIs(t *testing.T) {
+	statements := Statements(strings.Repeat("a;\n", 100_000) + strings.Repeat("é;", 2000) + "b\nc")
+	last := statements[len(statements)-1]
+	if last.SQL != "b\nc" {
+		t.Errorf("the last statement has %d bytes", len(last.SQL))
+	}
+	for given, want := range map[string]string{
+		"line 1, column 1: b: no":     "line 100001, column 4001: b: no",
+		"line 2, column 1: c":         "line 100002, column 1: c",
+		"view v: line 1, column 1: d": "view v: line 1, column 1: d",
+	} {
+		if got := last.Start.Locate(errors.New(given)).Error(); got != want {
+			t.Errorf("%q became %q, want %q", given, got, want)
+		}
 	}
 }
 

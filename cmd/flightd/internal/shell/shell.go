@@ -87,9 +87,9 @@ func (s *Shell) execute(ctx context.Context, entry string) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	for _, sql := range script.Statements(entry) {
-		if err := s.run(ctx, sql); err != nil {
-			return err
+	for _, statement := range script.Statements(entry) {
+		if err := s.run(ctx, statement.SQL); err != nil {
+			return statement.Start.Locate(err)
 		}
 	}
 	return nil
