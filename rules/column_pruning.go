@@ -196,11 +196,3 @@ func (p *columnPruner) usedPositions(width int, lists ...[]*plan.Column) []int {
 	p.changed = true
 	return positions
 }
-
-func pick[T any](items []T, positions []int) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
-}

@@ -95,12 +95,3 @@ func withoutEmptyBranches(union *plan.Union) plan.Node {
 	}
 	return union
 }
-
-// renamed outputs a relation under other columns.
-func renamed(relation plan.Relation, columns []*plan.Column) plan.Node {
-	items := make([]plan.Assignment, len(columns))
-	for i, column := range columns {
-		items[i] = plan.Assignment{Column: column, Expr: relation.Columns[i]}
-	}
-	return &plan.Project{Input: relation.Node, Items: items}
-}

@@ -92,9 +92,6 @@ type rowEffect bool
 
 const keepsRows rowEffect = true
 
-// translation restates a condition on a node's output as one on its input.
-type translation func(plan.Expr) (_ plan.Expr, ok bool)
-
 func unchanged(e plan.Expr) (plan.Expr, bool) { return e, true }
 
 // split separates the conditions that may pass a node, translated, from the rest.
@@ -117,25 +114,6 @@ func (p *filterPusher) mayMove(e plan.Expr, passesGuard bool) bool {
 		return false
 	}
 	return plan.IsMovable(e) || !passesGuard && !plan.IsVolatile(e)
-}
-
-// maxInlinedSize bounds what a condition may gain by taking in the definitions
-// of its columns. Without it a chain of projections would double it each time.
-const maxInlinedSize = 256
-
-// inliner replaces the columns that items define, and refuses any other column.
-func inliner(items []plan.Assignment) translation {
-	definitions := facts.Definitions(items)
-	return func(e plan.Expr) (plan.Expr, bool) {
-		for column := range plan.Uses(e) {
-			if definitions[column] == nil {
-				return e, false
-			}
-		}
-		inlined := plan.Substitute(e, definitions)
-		size := facts.Size(inlined)
-		return inlined, size <= maxInlinedSize || size <= facts.Size(e)+facts.Size(e)/8
-	}
 }
 
 func (p *filterPusher) pushIntoUnion(union *plan.Union, conditions []plan.Expr) plan.Node {

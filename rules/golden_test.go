@@ -50,7 +50,7 @@ func TestGolden(t *testing.T) {
 					t.Errorf("%s: wrong about %s: the rules that fired are %v", d.Pos, name, fired)
 				}
 			}
-			return plan.Format(query, nil)
+			return plan.Format(query)
 		})
 	})
 }

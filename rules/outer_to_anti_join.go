@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"flightd/internal/plan"
-	"flightd/internal/vector"
 	"flightd/rules/internal/facts"
 )
 
@@ -49,13 +48,4 @@ func selectsUnmatched(condition plan.Expr, join *plan.Join) bool {
 	}
 	column, ok := test.Args[0].(*plan.Column)
 	return ok && facts.OutputSet(join.Right)[column] && facts.RejectsNulls(join.Condition, plan.SetOf(column))
-}
-
-// withNulls adds columns that are NULL in every row.
-func withNulls(input plan.Node, columns []*plan.Column) plan.Node {
-	items := make([]plan.Assignment, len(columns))
-	for i, column := range columns {
-		items[i] = plan.Assignment{Column: column, Expr: plan.Constant(vector.NullValue(column.Type()))}
-	}
-	return plan.Extend(input, items...)
 }

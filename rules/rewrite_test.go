@@ -83,7 +83,7 @@ func TestIsthmusPlansEndLikeTheirSQL(t *testing.T) {
 		optimize(t, fromSQL)
 		optimize(t, fromPlan)
 		if want, got := skeleton(fromSQL.Node, "", ""), skeleton(fromPlan.Node, "", ""); got != want {
-			t.Errorf("q%02d from SQL:\n%sfrom Isthmus:\n%s", number, want, plan.Format(fromPlan, nil))
+			t.Errorf("q%02d from SQL:\n%sfrom Isthmus:\n%s", number, want, plan.Format(fromPlan))
 		}
 	}
 }

@@ -108,7 +108,7 @@ func TestChainedDefinitionsDoNotMultiply(t *testing.T) {
 	for _, text := range []string{"FROM (" + projections + ") WHERE x = 1", fmt.Sprint(ctes, " FROM t", depth, " WHERE id = 1")} {
 		query := catalog.bind(t, text)
 		optimize(t, query)
-		if size := len(plan.Format(query, nil)); size > 200_000 {
+		if size := len(plan.Format(query)); size > 200_000 {
 			t.Errorf("the plan of %.40s... takes %d bytes to print", text, size)
 		}
 	}
@@ -123,7 +123,7 @@ func TestManyInputsJoinWithoutCrossProducts(t *testing.T) {
 	for _, n := range []int{10, 63, 100} {
 		query := loadCatalog(t).bind(t, manyJoins(n))
 		optimize(t, query)
-		if strings.Contains(plan.Format(query, nil), "CrossJoin") {
+		if strings.Contains(plan.Format(query), "CrossJoin") {
 			t.Errorf("a join of %d tables has a cross product", n+1)
 		}
 	}

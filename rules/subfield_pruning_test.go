@@ -26,7 +26,7 @@ func TestDeclaredSubfieldsAreNeverWidened(t *testing.T) {
 			}
 		})
 		optimize(t, query)
-		if got := plan.Format(query, nil); !strings.Contains(got, "("+want+")") {
+		if got := plan.Format(query); !strings.Contains(got, "("+want+")") {
 			t.Errorf("%s must read %s:\n%s", selected, want, got)
 		}
 	}

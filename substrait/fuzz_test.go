@@ -29,18 +29,18 @@ func checkPlan(t *testing.T, data []byte) {
 		return
 	}
 	if err := plan.Verify(query); err != nil {
-		t.Fatalf("%v\n%s", err, plan.Format(query, nil))
+		t.Fatalf("%v\n%s", err, plan.Format(query))
 	}
 	written, err := substrait.Write(query)
 	if err != nil {
 		if fault.KindOf(err) != fault.Unsupported {
-			t.Fatalf("%v\n%s%s", err, plan.Format(query, nil), stackOf(err))
+			t.Fatalf("%v\n%s%s", err, plan.Format(query), stackOf(err))
 		}
 		return
 	}
 	again, _, err := substrait.Bind(t.Context(), written, substrait.Options{})
 	if err != nil && fault.KindOf(err) != fault.Exhausted {
-		t.Fatalf("%v\n%s", err, plan.Format(query, nil))
+		t.Fatalf("%v\n%s", err, plan.Format(query))
 	}
 	if err == nil && !vector.StructOf(again.Fields()...).Equal(vector.StructOf(query.Fields()...)) {
 		t.Fatalf("the result was %v, and is now %v", query.Fields(), again.Fields())

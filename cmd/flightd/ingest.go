@@ -21,7 +21,7 @@ import (
 	"flightd/internal/engine"
 	"flightd/internal/ingest"
 	"flightd/internal/memory"
-	"flightd/internal/sql"
+	"flightd/internal/sql/typename"
 	"flightd/internal/vector"
 	"flightd/internal/vector/arrowconv"
 )
@@ -160,7 +160,7 @@ func printPreview(ctx context.Context, to io.Writer, load *ingest.Load, account 
 // listFields spells fields as --schema takes them.
 func listFields(fields []vector.Field) (text string) {
 	for i := range fields {
-		text += "  " + output.Printable(sql.FormatFields(fields[i:i+1], "")) + ",\n"
+		text += "  " + output.Printable(typename.FormatFields(fields[i:i+1], "")) + ",\n"
 	}
 	return text[:len(text)-len(",\n")] + "\n"
 }

@@ -23,6 +23,7 @@ import (
 	"flightd/internal/ingest/spelling"
 	"flightd/internal/ingest/transform"
 	"flightd/internal/sql"
+	"flightd/internal/sql/typename"
 )
 
 // When a stream commits, unless the user says.
@@ -143,7 +144,7 @@ func (f *ingestFlags) readSchema(command *cobra.Command) error {
 	if text == "" {
 		return err
 	}
-	if f.job.Schema, err = sql.ParseFields(text); err != nil {
+	if f.job.Schema, err = typename.ParseFields(text); err != nil {
 		return fmt.Errorf("--schema: %w", err)
 	}
 	return nil

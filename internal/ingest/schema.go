@@ -15,7 +15,7 @@ import (
 	"flightd/internal/ingest/infer"
 	"flightd/internal/ingest/record"
 	"flightd/internal/ingest/transform"
-	"flightd/internal/sql"
+	"flightd/internal/sql/typename"
 	"flightd/internal/vector"
 )
 
@@ -65,7 +65,7 @@ func (l *Load) memo() map[string]string {
 	if !l.config.Transform.IsGiven() || l.schema.isDeclared || l.schema.isTyped {
 		return nil
 	}
-	return map[string]string{l.memoKey(): sql.FormatFields(l.schema.fields, ", ")}
+	return map[string]string{l.memoKey(): typename.FormatFields(l.schema.fields, ", ")}
 }
 
 // chooseSchema is called at the start of each round. It leaves no fields if
@@ -86,7 +86,7 @@ func (l *Load) chooseSchema(ctx context.Context) error {
 	case len(s.fields) > 0:
 		return nil
 	case l.table != nil && !s.isTyped:
-		if memo, err := sql.ParseFields(l.table.Properties[l.memoKey()]); err == nil { // else the data tells
+		if memo, err := typename.ParseFields(l.table.Properties[l.memoKey()]); err == nil { // else the data tells
 			s.known = memo
 		}
 	}
@@ -212,7 +212,7 @@ func (l *Load) prepare(ctx context.Context) (*transform.Transform, error) {
 	case fault.KindOf(err) == fault.Invalid && !l.schema.isDeclared:
 		const longest = 1000
 		return nil, fmt.Errorf("the transform: %w\nthe records were found to have these fields, which --schema overrides: %.*s",
-			err, longest, sql.FormatFields(l.schema.fields, ", "))
+			err, longest, typename.FormatFields(l.schema.fields, ", "))
 	case err != nil:
 		return nil, fmt.Errorf("the transform: %w", err)
 	case t.Across != "" && l.isStream():

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"flightd/internal/vector"
+)
 
 // Measure is a call of an aggregate or window function of package aggregate,
 // with arguments of exactly the types it takes. Column's type is the result's.
@@ -58,6 +62,12 @@ type Window struct {
 	Partition []Expr
 	Order     []SortKey
 	Calls     []WindowCall
+}
+
+// NumberRows counts a node's rows from 1, in their order, in a new column.
+func NumberRows(input Node, name string) (*Window, *Column) {
+	number := NewColumn(name, vector.Int64)
+	return &Window{Input: input, Calls: []WindowCall{{Measure: Measure{Column: number, Name: "row_number"}}}}, number
 }
 
 // WindowCall is a function over a frame of rows.

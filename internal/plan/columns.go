@@ -62,6 +62,15 @@ func FreshColumns(columns []*Column) []*Column {
 	return fresh
 }
 
+// AsExprs returns columns as a list of expressions.
+func AsExprs(columns []*Column) []Expr {
+	exprs := make([]Expr, len(columns))
+	for i, column := range columns {
+		exprs[i] = column
+	}
+	return exprs
+}
+
 // Positions returns where each column stands in the list.
 func Positions(columns []*Column) map[*Column]int {
 	positions := make(map[*Column]int, len(columns))

@@ -49,6 +49,12 @@ type Parameter struct {
 	Inferred *vector.Type
 }
 
+// IsUntyped reports whether e is a placeholder whose type is not inferred yet.
+func IsUntyped(e Expr) bool {
+	parameter, ok := e.(*Parameter)
+	return ok && parameter.Inferred == nil
+}
+
 // Call applies one kernel of package function to arguments that have exactly
 // the types it takes.
 type Call struct {

@@ -8,19 +8,12 @@ import (
 	"flightd/internal/names"
 )
 
-// Format prints a plan, a node to a line, with inputs indented below. If
-// annotate is not nil, what it says of a node ends the node's line.
-func Format(q *Query, annotate func(Node) string) string {
+// Format prints a plan, a node to a line, with inputs indented below.
+func Format(q *Query) string {
 	var text strings.Builder
 	var write func(*Outline, int)
 	write = func(o *Outline, depth int) {
-		text.WriteString(strings.Repeat("  ", depth) + strings.TrimSpace(o.Operator+" "+o.Detail))
-		if annotate != nil && o.Node != nil {
-			if note := annotate(o.Node); note != "" {
-				text.WriteString("  " + note)
-			}
-		}
-		text.WriteByte('\n')
+		text.WriteString(strings.Repeat("  ", depth) + strings.TrimSpace(o.Operator+" "+o.Detail) + "\n")
 		for _, input := range o.Inputs {
 			write(input, depth+1)
 		}

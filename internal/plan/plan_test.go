@@ -26,7 +26,7 @@ func TestACloneSharesNoColumn(t *testing.T) {
 	if err := Verify(queryOf(UnionAll(original, clone))); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := Format(queryOf(clone), nil), Format(queryOf(original), nil); got != want {
+	if got, want := Format(queryOf(clone)), Format(queryOf(original)); got != want {
 		t.Errorf("the clone is\n%s\nand the original\n%s", got, want)
 	}
 }

@@ -1,7 +1,5 @@
 package plan
 
-import "flightd/internal/vector"
-
 // Union outputs all rows of its branches, one branch after another. Each
 // branch has the types of Columns.
 type Union struct {
@@ -50,11 +48,8 @@ func matchRows(kind JoinKind, left, right Relation, all bool) Relation {
 
 // numberDuplicates makes equal rows differ, so that each finds one partner at most.
 func numberDuplicates(r Relation) Relation {
-	number := NewColumn("duplicate", vector.Int64)
-	window := &Window{Input: r.Node, Calls: []WindowCall{{Measure: Measure{Column: number, Name: "row_number"}}}}
-	for _, column := range r.Columns {
-		window.Partition = append(window.Partition, column)
-	}
+	window, number := NumberRows(r.Node, "duplicate")
+	window.Partition = AsExprs(r.Columns)
 	return Relation{window, withOptional(r.Columns, number)}
 }
 

@@ -17,7 +17,7 @@ func Verify(q *Query) error {
 	v.relation(q.Relation, q.Columns)
 	v.check(len(q.Names) == len(q.Columns), "%d names for %d result columns", len(q.Names), len(q.Columns))
 	if v.problem != "" {
-		return fault.Internalf("bad plan: %s\n%s", v.problem, Format(q, nil))
+		return fault.Internalf("bad plan: %s\n%s", v.problem, Format(q))
 	}
 	return nil
 }

@@ -15,6 +15,15 @@ func Walk(n Node, visit func(Node)) {
 	}
 }
 
+// RewriteExprs replaces each expression of each node that Walk visits.
+func RewriteExprs(root Node, rewrite func(Expr) Expr) {
+	Walk(root, func(n Node) {
+		for _, slot := range n.Exprs() {
+			*slot = rewrite(*slot)
+		}
+	})
+}
+
 // Contains reports whether e or a part of it satisfies test. It enters
 // lambdas and a subquery's Value, but not its Plan.
 func Contains(e Expr, test func(Expr) bool) bool {
@@ -50,6 +59,18 @@ func IsMovable(e Expr) bool {
 		call, isCall := part.(*Call)
 		return isSubquery || isCall && (call.Fallible || call.Volatile)
 	})
+}
+
+// IsConstant reports whether e can be computed before the query runs.
+func IsConstant(e Expr) bool {
+	dependsOnRun := Contains(e, func(part Expr) bool {
+		switch part.(type) {
+		case *Subquery, *Parameter:
+			return true
+		}
+		return false
+	})
+	return !dependsOnRun && !IsVolatile(e) && len(Uses(e)) == 0
 }
 
 // MapParts returns e with each direct part replaced, or e itself if none

@@ -9,6 +9,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function/aggregate"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 	"flightd/internal/sql/syntax"
 	"flightd/internal/vector"
 )
@@ -18,14 +19,14 @@ type aggregation struct {
 	hasGroupBy, hasHaving bool
 
 	keys         []plan.Assignment
-	keyPositions exprTable[int]
+	keyPositions shape.Table[int]
 	sets         [][]int // nil unless there are several
 	setIndex     *plan.Column
 	// groupedSubqueries are those in GROUP BY by their text, so that the select list can repeat them.
 	groupedSubqueries map[string]plan.Expr
 
 	measures       []plan.Measure
-	measureColumns exprTable[*plan.Column]
+	measureColumns shape.Table[*plan.Column]
 	// only, unless nil, is a further filter of each aggregate: one cell of a PIVOT.
 	only plan.Expr
 }
@@ -34,7 +35,7 @@ func (b *block) isGrouped() bool { return b.hasGroupBy || len(b.measures) > 0 ||
 
 // hides reports whether grouping makes a value of the FROM clause unavailable.
 func (b *block) hides(value plan.Expr) bool {
-	_, isKey := b.keyPositions.find("", value)
+	_, isKey := b.keyPositions.Find("", value)
 	return !isKey && b.isGrouped()
 }
 
@@ -45,7 +46,7 @@ func (b *block) aggregateNode(input plan.Node) plan.Node {
 // addKey returns the position of a grouping key.
 func (b *block) addKey(name string, value plan.Expr, passThrough bool) int {
 	b.hasGroupBy = true
-	return b.keyPositions.intern(func() int {
+	return b.keyPositions.Intern(func() int {
 		column, isColumn := value.(*plan.Column)
 		switch {
 		case isColumn && passThrough && b.from.columns[column]:
@@ -138,7 +139,7 @@ func (s scope) liftAll(slots []*plan.Expr) (err error) {
 		if _, isLiteral := e.(*plan.Literal); isLiteral || e == nil {
 			return e
 		}
-		if position, ok := b.keyPositions.find("", e); ok {
+		if position, ok := b.keyPositions.Find("", e); ok {
 			return b.keys[position].Column
 		}
 		switch e := e.(type) {
@@ -147,7 +148,7 @@ func (s scope) liftAll(slots []*plan.Expr) (err error) {
 				err = fault.Invalidf("the column %q must be in GROUP BY or inside an aggregate, such as any_value(%s)", e.Name, syntax.Identifier(e.Name))
 			}
 		case *plan.Subquery:
-			rewriteExprs(e.Plan, lift)
+			plan.RewriteExprs(e.Plan, lift)
 			e.Value = lift(e.Value)
 		}
 		return plan.MapParts(e, lift)
@@ -178,7 +179,7 @@ func (s scope) grouping(trees []ast.Expr) (plan.Expr, error) {
 	}
 	masks := make([]vector.Value, len(b.sets))
 	for _, value := range values {
-		position, ok := b.keyPositions.find("", value)
+		position, ok := b.keyPositions.Find("", value)
 		if !ok {
 			return nil, fault.Invalidf("each argument of GROUPING must be in GROUP BY")
 		}
@@ -255,7 +256,7 @@ func withinGroup(name string, args []plan.Expr, order []plan.SortKey) ([]plan.Ex
 	return args, order, nil
 }
 
-// flattenMeasure spells a measure as a label and expressions for an exprTable.
+// flattenMeasure spells a measure as a label and expressions for a shape.Table.
 func flattenMeasure(m plan.Measure) (string, []plan.Expr) {
 	order, parts := flattenKeys(m.Order)
 	return fmt.Sprint(m.Name, m.Distinct, order), append(append(parts, m.Args...), m.Filter)
@@ -280,7 +281,7 @@ func (s scope) aggregate(e *ast.FunctionExpression) (plan.Expr, error) {
 		m.Filter = plan.And(b.only, m.Filter)
 	}
 	label, parts := flattenMeasure(m)
-	return b.measureColumns.intern(func() *plan.Column {
+	return b.measureColumns.Intern(func() *plan.Column {
 		b.measures = append(b.measures, m)
 		return m.Column
 	}, label, parts...), nil
@@ -294,4 +295,20 @@ func (s scope) owner(uses plan.ColumnSet) scope {
 		}
 	}
 	return s
+}
+
+// flattenKeys spells sort keys as a label and expressions for a shape.Table.
+func flattenKeys(keys []plan.SortKey) (label string, parts []plan.Expr) {
+	letters := make([]byte, len(keys))
+	for i, key := range keys {
+		letters[i] = 'a'
+		if key.Descending {
+			letters[i]++
+		}
+		if key.NullsFirst {
+			letters[i] += 2
+		}
+		parts = append(parts, key.Expr)
+	}
+	return string(letters), parts
 }

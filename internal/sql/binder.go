@@ -10,6 +10,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 	"flightd/internal/sql/syntax"
 	"flightd/internal/vector"
 )
@@ -28,7 +29,7 @@ type binder struct {
 	options    Options
 	text       string
 	parameters []plan.Expr
-	shapes     *shapes
+	shapes     *shape.Cache
 
 	depth, parts int
 	hasSubquery  bool
@@ -113,12 +114,4 @@ func mapEach[A, B any](items []A, convert func(A) (B, error)) ([]B, error) {
 		}
 	}
 	return converted, nil
-}
-
-func asExprs(columns []*plan.Column) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column
-	}
-	return exprs
 }

@@ -51,8 +51,12 @@ func (s scope) call(e *ast.FunctionExpression) (plan.Expr, error) {
 		return nil, fault.Invalidf("DISTINCT, FILTER and ORDER BY belong to aggregates, and %q is none%s", name, names.Hint(name, aggregate.Names()))
 	case isUnnest(e):
 		return s.singleUnnest(e)
-	case macros[name].expand != nil:
-		return s.macro(e, macros[name], trees)
+	case syntax.IsMacro(name):
+		expanded, err := syntax.Expand(e, trees)
+		if err != nil {
+			return nil, err
+		}
+		return s.expr(expanded)
 	case !function.Exists(name) && !slices.Contains(ownFunctions, name):
 		return nil, unknownFunction(name)
 	}
@@ -86,7 +90,7 @@ func unknownFunction(name string) error {
 	if slices.Contains(aggregate.WindowNames(), name) {
 		return fault.Invalidf("the window function %s needs an OVER clause", name)
 	}
-	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.Names(), aggregate.Names(), ownFunctions, slices.Sorted(maps.Keys(macros)))))
+	return fault.Invalidf("unknown function %q%s", name, names.Hint(name, slices.Concat(function.Names(), aggregate.Names(), ownFunctions, syntax.Macros())))
 }
 
 // callArguments binds a function's arguments, and tells the name that each would give a field.

@@ -129,7 +129,7 @@ func (b *builder) listOf(value, list plan.Expr) plan.Expr {
 // contains binds contains(haystack, needle), which is also needle IN haystack.
 func (s scope) contains(haystack, needle plan.Expr, isOperator bool) (plan.Expr, error) {
 	var b builder
-	if isOperator && isUntyped(haystack) {
+	if isOperator && plan.IsUntyped(haystack) {
 		haystack = b.listOf(needle, haystack)
 	}
 	if list, ok := haystack.(*plan.Literal); ok && list.Type().Kind == vector.KindList {
@@ -147,7 +147,7 @@ func (s scope) inList(value, list plan.Expr) (plan.Expr, error) {
 	if list.Type().Kind != vector.KindList {
 		return nil, fault.Invalidf("ANY takes a list or a subquery, not %s", list.Type())
 	}
-	if isConstant(list) {
+	if plan.IsConstant(list) {
 		items, err := function.Constant(list, s.options.Env)
 		if err != nil || len(items.Items) == 0 {
 			return plan.False, err

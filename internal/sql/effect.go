@@ -10,6 +10,7 @@ import (
 	"flightd/internal/names"
 	"flightd/internal/plan"
 	"flightd/internal/sql/syntax"
+	"flightd/internal/sql/typename"
 	"flightd/internal/vector"
 )
 
@@ -155,7 +156,7 @@ func (s scope) newTable(info *ast.CreateTableInfo) (*plan.Query, error) {
 		if column.Type == nil || column.Default != nil || column.Collation != "" || !onlyAllowsNull(column.Constraints) {
 			return nil, fault.Unsupportedf("constraints, defaults, collations and generated values, as on column %s", names.Quote(name))
 		}
-		t, err := typeOf(column.Type)
+		t, err := typename.Resolve(column.Type)
 		if err != nil {
 			return nil, s.at(column.Type, err)
 		}

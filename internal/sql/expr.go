@@ -11,6 +11,7 @@ import (
 	"flightd/internal/function"
 	"flightd/internal/plan"
 	"flightd/internal/sql/syntax"
+	"flightd/internal/sql/typename"
 	"flightd/internal/vector"
 )
 
@@ -25,11 +26,11 @@ func (s scope) expr(e ast.Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, s.blame(e, err)
 	}
-	if s.shapes.typeSize(bound.Type()) > maxTypeSize {
+	if s.shapes.TypeSize(bound.Type()) > maxTypeSize {
 		return nil, fault.Errorf(fault.Exhausted, "a value's type has more than %d parts", maxTypeSize)
 	}
 	// A formula such as NULLIF repeats its arguments, and later stages visit each copy.
-	return bound, s.spend(max(0, s.shapes.of(bound).size-(s.parts-before)))
+	return bound, s.spend(max(0, s.shapes.Size(bound)-(s.parts-before)))
 }
 
 func (s scope) exprs(list []ast.Expr) ([]plan.Expr, error) { return mapEach(list, s.expr) }
@@ -111,25 +112,13 @@ func (s scope) constant(clauseName string, e ast.Expr, t *vector.Type) (value ve
 	switch {
 	case err != nil:
 		return value, false, s.blame(e, err)
-	case contains[*plan.Parameter](bound):
+	case plan.Contains(bound, isParameter):
 		return vector.NullValue(bound.Type()), false, nil
-	case !isConstant(bound):
+	case !plan.IsConstant(bound):
 		return value, false, s.blame(e, fault.Invalidf("%s takes a constant", clauseName))
 	}
 	value, err = function.Constant(bound, s.options.Env)
 	return value, err == nil, s.at(e, err)
-}
-
-func contains[T plan.Expr](e plan.Expr) bool {
-	return plan.Contains(e, func(part plan.Expr) bool {
-		_, is := part.(T)
-		return is
-	})
-}
-
-// isConstant reports whether e can be computed while binding.
-func isConstant(e plan.Expr) bool {
-	return !contains[*plan.Subquery](e) && !contains[*plan.Parameter](e) && !plan.IsVolatile(e) && len(plan.Uses(e)) == 0
 }
 
 func (s scope) cast(e *ast.CastExpression) (plan.Expr, error) {
@@ -137,7 +126,7 @@ func (s scope) cast(e *ast.CastExpression) (plan.Expr, error) {
 	if target == nil {
 		target = &ast.TypeExpression{TypeName: e.ResolvedType}
 	}
-	t, err := typeOf(target)
+	t, err := typename.Resolve(target)
 	if err != nil {
 		return nil, err
 	}
@@ -227,7 +216,7 @@ func subscript(value, index plan.Expr) (plan.Expr, error) {
 		return function.BindSQL("json_extract", value, index)
 	}
 	var b builder
-	if isUntyped(index) {
+	if plan.IsUntyped(index) {
 		index = b.cast(index, vector.Int64)
 	}
 	return b.done(b.call("array_extract", value, index))

@@ -116,7 +116,7 @@ func tableSource(node plan.Node, path, aliases []string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := newSource(node, path, names, asExprs(shown))
+	from := newSource(node, path, names, plan.AsExprs(shown))
 	for _, column := range hidden {
 		from.addHidden(column.Name, column)
 	}
@@ -200,7 +200,7 @@ func (s scope) sample(input plan.Node, options *ast.SampleOptions) (plan.Node, e
 	draw := b.call("random")
 	if options.Repeatable {
 		const buckets = 1 << 30
-		window, number := numberRows(input)
+		window, number := plan.NumberRows(input, "row_number")
 		scrambled := b.call("%", b.call("hash", number, bigint(options.Seed)), plan.Constant(vector.IntValue(vector.Uint64, buckets)))
 		input, draw = window, b.call("/", scrambled, plan.Constant(vector.DoubleValue(buckets)))
 	}

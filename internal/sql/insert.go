@@ -41,7 +41,7 @@ func (s scope) insert(tree *ast.InsertStatement, name []string) (*plan.Query, er
 		if err := checkWidth(len(query.Columns), targets); err != nil {
 			return nil, err
 		}
-		relation, err := conform(query.Node, columnNames(targets), asExprs(query.Columns), plan.Types(targets))
+		relation, err := conform(query.Node, columnNames(targets), plan.AsExprs(query.Columns), plan.Types(targets))
 		return &plan.Query{Relation: relation, Names: columnNames(targets)}, err
 	})
 }

@@ -146,8 +146,8 @@ func splitAsOf(join *plan.Join, right plan.ColumnSet) error {
 func byPosition(join *plan.Join) (plan.Node, error) {
 	var b builder
 	var left, right *plan.Column
-	join.Left, left = numberRows(join.Left)
-	join.Right, right = numberRows(join.Right)
+	join.Left, left = plan.NumberRows(join.Left, "row_number")
+	join.Right, right = plan.NumberRows(join.Right, "row_number")
 	join.Kind, join.Condition = plan.FullJoin, plan.Predicate(plan.FuncEqual, left, right)
 	return &plan.Sort{Input: join, Keys: []plan.SortKey{{Expr: b.kernel(plan.FuncCoalesce, left, right)}}}, b.err
 }

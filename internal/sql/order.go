@@ -9,6 +9,7 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 	"flightd/internal/sql/syntax"
 	"flightd/internal/vector"
 )
@@ -17,7 +18,7 @@ import (
 type outputList struct {
 	names     []string
 	values    []plan.Expr
-	positions exprTable[int]
+	positions shape.Table[int]
 	// firstOf is the first column of each item, since one UNNEST can make several.
 	firstOf []int
 }
@@ -39,12 +40,12 @@ func (o *outputList) add(name, prefix string, value plan.Expr, how spread) {
 
 // position finds a value among the columns, or adds it.
 func (o *outputList) position(value plan.Expr) int {
-	if o.positions.buckets == nil {
+	if o.positions.IsEmpty() {
 		for i, known := range o.values {
-			o.positions.intern(func() int { return i }, "", known)
+			o.positions.Intern(func() int { return i }, "", known)
 		}
 	}
-	return o.positions.intern(func() int {
+	return o.positions.Intern(func() int {
 		o.values = append(o.values, value)
 		return len(o.values) - 1
 	}, "", value)
@@ -62,7 +63,7 @@ func sortKey(e plan.Expr, order ast.OrderByNode) plan.SortKey {
 
 // finish projects a block's items, and applies DISTINCT, ORDER BY and LIMIT.
 func (s scope) finish(modifiers []ast.ResultModifier) (*plan.Query, error) {
-	outputs := &outputList{positions: exprTable[int]{shapes: s.shapes}}
+	outputs := &outputList{positions: shape.NewTable[int](s.shapes)}
 	for _, it := range s.block.items {
 		outputs.firstOf = append(outputs.firstOf, len(outputs.values))
 		outputs.add(it.name, "", it.value, it.spread)
@@ -206,15 +207,9 @@ func distinct(input plan.Node, columns []*plan.Column, keys, order []orderKey) p
 	if partition = plan.Unique(partition); len(partition) == len(columns) {
 		return plan.Distinct(input, columns)
 	}
-	window, number := numberRows(input)
-	window.Partition, window.Order = asExprs(partition), sortKeys(order, columns)
+	window, number := plan.NumberRows(input, "row_number")
+	window.Partition, window.Order = plan.AsExprs(partition), sortKeys(order, columns)
 	return plan.Where(window, plan.Predicate(plan.FuncEqual, number, bigint(1)))
-}
-
-// numberRows counts a node's rows from 1, in their order.
-func numberRows(input plan.Node) (*plan.Window, *plan.Column) {
-	number := plan.NewColumn("row_number", vector.Int64)
-	return &plan.Window{Input: input, Calls: []plan.WindowCall{{Measure: plan.Measure{Column: number, Name: "row_number"}}}}, number
 }
 
 func (s scope) limit(input plan.Node, m *ast.LimitModifier) (plan.Node, error) {
@@ -237,7 +232,7 @@ func (s scope) limit(input plan.Node, m *ast.LimitModifier) (plan.Node, error) {
 	values := [2]vector.Value{{Null: true}, {Null: true}}
 	known := m.LimitType == ast.LimitRowCount
 	for i, e := range []plan.Expr{count, offset} {
-		if !isConstant(e) {
+		if !plan.IsConstant(e) {
 			known = false
 			continue
 		}
@@ -262,7 +257,7 @@ func (s scope) limit(input plan.Node, m *ast.LimitModifier) (plan.Node, error) {
 // computedLimit numbers the rows, for a limit that is a subquery or a percentage.
 func computedLimit(input plan.Node, count, offset plan.Expr) (plan.Node, error) {
 	var b builder
-	window, number := numberRows(input)
+	window, number := plan.NumberRows(input, "row_number")
 	if count.Type().IsFloat() {
 		total := plan.NewColumn("total", vector.Int64)
 		window.Calls = append(window.Calls, plan.WindowCall{Measure: plan.Measure{Column: total, Name: "count"}})

@@ -104,8 +104,7 @@ func convert(value vector.Value, to *vector.Type, env *function.Env) (vector.Val
 	return function.Constant(cast, env)
 }
 
-// isUntyped reports whether e is a placeholder whose type is not inferred yet.
-func isUntyped(e plan.Expr) bool {
-	parameter, ok := e.(*plan.Parameter)
-	return ok && parameter.Inferred == nil
+func isParameter(e plan.Expr) bool {
+	_, ok := e.(*plan.Parameter)
+	return ok
 }

@@ -82,7 +82,7 @@ func TestBoundValuesPlanLikeLiterals(t *testing.T) {
 		{"from t at (version => ?)", integer(3), "from t at (version => 3)"},
 		{"select ? as v", integer(3000000000), "select 3000000000 as v"},
 	} {
-		got, want := plan.Format(mustBind(t, c.text, c.value).Query, nil), plan.Format(mustBind(t, c.literal).Query, nil)
+		got, want := plan.Format(mustBind(t, c.text, c.value).Query), plan.Format(mustBind(t, c.literal).Query)
 		if got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", c.text, got, want)
 		}

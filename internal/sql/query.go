@@ -69,7 +69,7 @@ func (s scope) lineUp(branches []*plan.Query, kind ast.SetOperationType) (names 
 		if len(branch.Columns) != len(names) {
 			return nil, nil, fault.Invalidf("one side of %s has %d columns, and another %d", kind, len(names), len(branch.Columns))
 		}
-		rows = append(rows, asExprs(branch.Columns))
+		rows = append(rows, plan.AsExprs(branch.Columns))
 	}
 	return names, rows, nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/sqlc-dev/darkwing/ast"
 
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 )
 
 // block collects what one SELECT computes. Its expressions are first bound over
@@ -56,8 +57,9 @@ var (
 func (s scope) selecting(from *source) scope {
 	b := &block{from: from, aliases: map[string][]int{}, outputs: map[string]int{}}
 	b.groupedSubqueries = map[string]plan.Expr{}
-	b.keyPositions.shapes, b.measureColumns.shapes = s.shapes, s.shapes
-	b.windowNodes.shapes, b.windowColumns.shapes, b.elements.shapes = s.shapes, s.shapes, s.shapes
+	columns := shape.NewTable[*plan.Column](s.shapes) // empty, so its copies share nothing
+	b.measureColumns, b.windowColumns, b.elements = columns, columns, columns
+	b.keyPositions, b.windowNodes = shape.NewTable[int](s.shapes), shape.NewTable[*plan.Window](s.shapes)
 	s.from, s.block = from, b
 	return s
 }

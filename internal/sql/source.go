@@ -74,7 +74,7 @@ func sourceOf(q *plan.Query, alias string, columnAliases []string) (*source, err
 	if err != nil {
 		return nil, err
 	}
-	return newSource(q.Node, []string{alias}, distinctNames(names), asExprs(q.Columns)), nil
+	return newSource(q.Node, []string{alias}, distinctNames(names), plan.AsExprs(q.Columns)), nil
 }
 
 func renamed(names []string, table string, aliases []string) ([]string, error) {

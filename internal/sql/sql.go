@@ -15,12 +15,10 @@ import (
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 	"flightd/internal/sql/syntax"
 	"flightd/internal/vector"
 )
-
-// Catalog resolves the names of tables.
-type Catalog = plan.Catalog
 
 // Statement is parsed SQL. It never changes, so many queries may share it.
 type Statement struct {
@@ -35,7 +33,7 @@ type Statement struct {
 
 // Options is what binding depends on besides the text.
 type Options struct {
-	Catalog Catalog
+	Catalog plan.Catalog
 	Env     *function.Env
 	// Parameters has a value for each placeholder. If it is nil, the statement
 	// is only described, and its plan cannot run.
@@ -137,7 +135,7 @@ func (s *Statement) Bind(ctx context.Context, options Options) (_ *Bound, err er
 
 // bindWith binds the statement with an expression in place of each placeholder.
 func (s *Statement) bindWith(ctx context.Context, options Options, parameters []plan.Expr) (*Bound, error) {
-	b := &binder{ctx: ctx, options: options, text: s.text, parameters: parameters, shapes: newShapes()}
+	b := &binder{ctx: ctx, options: options, text: s.text, parameters: parameters, shapes: shape.NewCache()}
 	bound, err := s.bindIn(scope{binder: b})
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ func TestPlans(t *testing.T) {
 			if err := plan.Verify(bound.Query); err != nil {
 				t.Error(err)
 			}
-			return plan.Format(bound.Query, nil)
+			return plan.Format(bound.Query)
 		})
 	})
 }

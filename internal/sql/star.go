@@ -335,7 +335,7 @@ func (s scope) pickColumns(star *ast.StarExpression, test func(s scope, name pla
 		if err != nil {
 			return nil, err
 		}
-		if !isConstant(condition) {
+		if !plan.IsConstant(condition) {
 			return nil, fault.Invalidf("columns must be picked by a constant test of their names")
 		}
 		passes, err := function.Constant(condition, s.options.Env)

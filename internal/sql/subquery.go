@@ -79,7 +79,7 @@ func (s scope) newSubquery(e *ast.SubqueryExpression) (plan.Expr, error) {
 		return nil, err
 	}
 	var b builder
-	test := b.compareRows(e.ComparisonType, values, asExprs(query.Columns))
+	test := b.compareRows(e.ComparisonType, values, plan.AsExprs(query.Columns))
 	return b.done(&plan.Subquery{Kind: plan.Any, Plan: query.Node, Value: test})
 }
 
@@ -101,13 +101,5 @@ func unshareSubqueries(root plan.Node, seen map[*plan.Subquery]bool) {
 		subquery.Value = unshare(subquery.Value)
 		return subquery
 	}
-	rewriteExprs(root, unshare)
-}
-
-func rewriteExprs(root plan.Node, rewrite func(plan.Expr) plan.Expr) {
-	plan.Walk(root, func(n plan.Node) {
-		for _, slot := range n.Exprs() {
-			*slot = rewrite(*slot)
-		}
-	})
+	plan.RewriteExprs(root, unshare)
 }

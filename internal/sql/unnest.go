@@ -8,8 +8,9 @@ import (
 	"github.com/sqlc-dev/darkwing/ast"
 
 	"flightd/internal/fault"
-	"flightd/internal/function"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
+	"flightd/internal/sql/tablefunc"
 	"flightd/internal/vector"
 )
 
@@ -17,7 +18,7 @@ import (
 // level advance together; a recursive UNNEST adds levels before the last.
 type unnests struct {
 	levels   []*plan.Unnest // the last to run comes first
-	elements exprTable[*plan.Column]
+	elements shape.Table[*plan.Column]
 }
 
 // spread is how UNNEST turns structs into columns.
@@ -34,7 +35,7 @@ func (u *unnests) addUnnest(list plan.Expr, level int) *plan.Column {
 	for len(u.levels) <= level {
 		u.levels = append(u.levels, &plan.Unnest{})
 	}
-	return u.elements.intern(func() *plan.Column {
+	return u.elements.Intern(func() *plan.Column {
 		element := plan.NewColumn("unnest", list.Type().Element())
 		u.levels[level].Lists = append(u.levels[level].Lists, plan.Assignment{Column: element, Expr: list})
 		return element
@@ -70,22 +71,6 @@ func (b *block) unnestFirst() {
 	}
 }
 
-// asList returns a map as its entries, and an untyped NULL as a list.
-func asList(value plan.Expr) (plan.Expr, error) {
-	switch value.Type().Kind {
-	case vector.KindList:
-		return value, nil
-	case vector.KindMap:
-		return function.Bind(plan.FuncMapEntries, value)
-	case vector.KindNull:
-		if isUntyped(value) {
-			return function.Cast(value, vector.ListOf(vector.Text), false)
-		}
-		return function.Cast(value, vector.ListOf(vector.Null), false)
-	}
-	return nil, fault.Invalidf("UNNEST takes a list or a map, not %s", value.Type())
-}
-
 // unnest binds UNNEST in an expression. It returns the element, and what is left
 // to do with the structs in it.
 func (s scope) unnest(e *ast.FunctionExpression) (value plan.Expr, rest spread, err error) {
@@ -103,7 +88,7 @@ func (s scope) unnest(e *ast.FunctionExpression) (value plan.Expr, rest spread, 
 	if value, err = s.expr(trees[0]); err != nil || value.Type().Kind == vector.KindStruct {
 		return value, rest, err
 	}
-	if value, err = asList(value); err != nil {
+	if value, err = tablefunc.AsList(value); err != nil {
 		return nil, rest, err
 	}
 	lists := 0

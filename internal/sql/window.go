@@ -11,6 +11,7 @@ import (
 	"flightd/internal/function"
 	"flightd/internal/function/aggregate"
 	"flightd/internal/plan"
+	"flightd/internal/sql/shape"
 	"flightd/internal/sql/syntax"
 	"flightd/internal/vector"
 )
@@ -19,8 +20,8 @@ import (
 // different PARTITION BY and ORDER BY.
 type windows struct {
 	windowList    []*plan.Window
-	windowNodes   exprTable[*plan.Window]
-	windowColumns exprTable[*plan.Column]
+	windowNodes   shape.Table[*plan.Window]
+	windowColumns shape.Table[*plan.Column]
 }
 
 var (
@@ -63,14 +64,14 @@ func (s scope) window(e *ast.WindowExpression) (plan.Expr, error) {
 
 func (w *windows) addWindow(window *plan.Window, call plan.WindowCall) *plan.Column {
 	order, keys := flattenKeys(window.Order)
-	window = w.windowNodes.intern(func() *plan.Window {
+	window = w.windowNodes.Intern(func() *plan.Window {
 		w.windowList = append(w.windowList, window)
 		return window
 	}, order, append(keys, window.Partition...)...)
 	label, parts := flattenMeasure(call.Measure)
 	f := call.Frame
 	label = fmt.Sprintf("%s %p %v", label, window, []any{f.Unit, f.Start.Kind, f.End.Kind, f.Exclude, call.IgnoreNulls})
-	return w.windowColumns.intern(func() *plan.Column {
+	return w.windowColumns.Intern(func() *plan.Column {
 		window.Calls = append(window.Calls, call)
 		return call.Column
 	}, label, append(parts, f.Start.Value, f.End.Value)...)

@@ -12,7 +12,7 @@ import (
 	"flightd/internal/ingest/infer"
 	"flightd/internal/ingest/record"
 	"flightd/internal/memory"
-	"flightd/internal/sql"
+	"flightd/internal/sql/typename"
 	"flightd/internal/vector"
 )
 
@@ -77,7 +77,7 @@ func (r reading) of(t testing.TB, input string) (o outcome) {
 			return outcome{err: err}
 		}
 	}
-	if o.schema = sql.FormatFields(shape.Fields, ", "); r.need != nil {
+	if o.schema = typename.FormatFields(shape.Fields, ", "); r.need != nil {
 		shape.Need = r.need(shape.Fields)
 	}
 	o.decode(t.Context(), chunks, shape)
@@ -119,7 +119,7 @@ func (o *outcome) decode(ctx context.Context, chunks []record.Chunk, shape recor
 
 func parseFields(t testing.TB, text string) []vector.Field {
 	t.Helper()
-	fields, err := sql.ParseFields(text)
+	fields, err := typename.ParseFields(text)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}

@@ -32,8 +32,8 @@ func checkStart(text string) error {
 				counted -= 2 // it may be in a list that is lifted
 			}
 		}
-		if counted > MaxTokens {
-			return fault.Errorf(fault.Exhausted, "the SQL text has %d tokens in its first %d bytes alone, and the limit is %d", counted, size, MaxTokens)
+		if counted > maxTokens {
+			return fault.Errorf(fault.Exhausted, "the SQL text has %d tokens in its first %d bytes alone, and the limit is %d", counted, size, maxTokens)
 		}
 	}
 	return nil

@@ -11,9 +11,9 @@ import (
 // The limits of a statement. The parser recurses before it checks its own, and
 // a stack overflow would end the process.
 const (
-	MaxBytes   = 4 << 20
-	MaxTokens  = 200_000
-	MaxNesting = 200
+	maxBytes   = 4 << 20
+	maxTokens  = 200_000
+	maxNesting = 200
 
 	maxOperatorDepth = 1000 // the parser's own
 )
@@ -27,8 +27,8 @@ func checkNesting(text string, tokens []token.Token) error {
 			next = word(tokens[i+1])
 		}
 		g.advance(previous, t, next)
-		if g.depth+g.operators > MaxNesting {
-			return fault.Errorf(fault.Exhausted, "%s: the SQL text is nested more than %d deep", Place(text, t.Span.Start), MaxNesting)
+		if g.depth+g.operators > maxNesting {
+			return fault.Errorf(fault.Exhausted, "%s: the SQL text is nested more than %d deep", Place(text, t.Span.Start), maxNesting)
 		}
 		previous = word(t)
 	}

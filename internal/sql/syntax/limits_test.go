@@ -55,10 +55,10 @@ func nestingError(text string) error {
 
 func TestNestingIsRefusedBeforeParsing(t *testing.T) {
 	for _, form := range nestings {
-		if err := nestingError(nest(form, MaxNesting+2)); fault.KindOf(err) != fault.Exhausted {
+		if err := nestingError(nest(form, maxNesting+2)); fault.KindOf(err) != fault.Exhausted {
 			t.Errorf("%s: got %v", nest(form, 2), err)
 		}
-		if err := nestingError(nest(form, MaxNesting/2-1)); err != nil {
+		if err := nestingError(nest(form, maxNesting/2-1)); err != nil {
 			t.Errorf("%s: %v", nest(form, 2), err)
 		}
 	}
@@ -90,13 +90,13 @@ func TestLargeGroupingIsAccepted(t *testing.T) {
 
 func TestSizeLimits(t *testing.T) {
 	for want, text := range map[string]string{
-		"bytes":    "select '" + strings.Repeat("x", MaxBytes) + "'",
+		"bytes":    "select '" + strings.Repeat("x", maxBytes) + "'",
 		"GROUP BY": "from t group by a" + strings.Repeat(", a", 2000),
 		"keys":     "from t group by rollup (a" + strings.Repeat(", a", 2000) + ")",
 		"times":    "from t group by " + nest([4]string{"", "case ", "a", " when 1 then 2 when 2 then 1 end"}, 60),
 		"too long": "from t group by " + nest([4]string{"", "[a ~ any(", "b", ")]"}, 60),
 		"PIVOT":    "pivot t on " + nest([4]string{"", "case ", "1", " when 1 then 2 when 2 then 1 end"}, 60),
-		"tokens":   "select 1" + strings.Repeat(",1", MaxTokens/2),
+		"tokens":   "select 1" + strings.Repeat(",1", maxTokens/2),
 	} {
 		if _, err := Parse(text); fault.KindOf(err) != fault.Exhausted || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want the limit of %s", err, want)

@@ -20,8 +20,8 @@ import (
 // Parse returns the one statement in text.
 func Parse(text string) (_ ast.Stmt, err error) {
 	defer fault.Recover(&err)
-	if len(text) > MaxBytes {
-		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
+	if len(text) > maxBytes {
+		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d bytes, and the limit is %d", len(text), maxBytes)
 	}
 	if len(text) > largeText {
 		largeTextTurn.Lock()
@@ -54,8 +54,8 @@ const longText = 10_000
 var longTextTurn sync.Mutex
 
 func parse(text string, tokens int) (ast.Stmt, error) {
-	if tokens > MaxTokens {
-		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d tokens, and the limit is %d", tokens, MaxTokens)
+	if tokens > maxTokens {
+		return nil, fault.Errorf(fault.Exhausted, "the SQL text has %d tokens, and the limit is %d", tokens, maxTokens)
 	}
 	if tokens > longText {
 		longTextTurn.Lock()
@@ -100,33 +100,6 @@ func Shorten(text string) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:longest], "") + "..."
-}
-
-// Find returns the parts of e that satisfy test, outermost first. It enters
-// neither the parts that it returns nor the query of a subquery.
-func Find(e ast.Node, test func(ast.Node) bool) []ast.Node {
-	var found []ast.Node
-	seen := map[ast.Node]bool{} // CASE x WHEN shares x among its branches
-	var visit func(ast.Node)
-	visit = func(n ast.Node) {
-		if test(n) {
-			found = append(found, n)
-			return
-		}
-		if _, isQuery := n.(*ast.SelectStatement); isQuery {
-			return
-		}
-		children := n.Children()
-		if len(children) == 0 || seen[n] {
-			return
-		}
-		seen[n] = true
-		for _, child := range children {
-			visit(child)
-		}
-	}
-	visit(e)
-	return found
 }
 
 // Command names the statement that text starts with, such as CREATE TEMP TABLE.

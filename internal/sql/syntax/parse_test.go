@@ -38,7 +38,7 @@ func TestLiftedInListsParseAsTheParserWould(t *testing.T) {
 }
 
 func TestLiftedItemsAreOutsideTheTokenLimit(t *testing.T) {
-	if _, err := Parse("select a in (1" + strings.Repeat(",2", MaxTokens) + ")"); err != nil {
+	if _, err := Parse("select a in (1" + strings.Repeat(",2", maxTokens) + ")"); err != nil {
 		t.Error(err)
 	}
 }
@@ -46,7 +46,7 @@ func TestLiftedItemsAreOutsideTheTokenLimit(t *testing.T) {
 func TestDeepestNestingParses(t *testing.T) {
 	for _, form := range nestings {
 		// Some forms are no valid SQL. What matters is that backtracking ends.
-		for _, text := range []string{nest(form, MaxNesting/2-1), nest(form, MaxNesting/2-1) + " ) ("} {
+		for _, text := range []string{nest(form, maxNesting/2-1), nest(form, maxNesting/2-1) + " ) ("} {
 			if _, err := Parse(text); err != nil && strings.Contains(err.Error(), "internal") {
 				t.Errorf("%s: %v", nest(form, 2), err)
 			}

@@ -226,33 +226,6 @@ func (p *printer) operator(e *ast.OperatorExpression) {
 	}
 }
 
-// IsOmitted reports whether a slice's bound was left out.
-func IsOmitted(bound ast.Expr) bool {
-	list, ok := bound.(*ast.FunctionExpression)
-	return ok && list.FunctionName == "list_value" && len(list.Arguments) == 0
-}
-
-// Call returns the arguments of e if it is a plain call of the named function.
-func Call(e ast.Expr, name string) ([]ast.Expr, bool) {
-	call, ok := e.(*ast.FunctionExpression)
-	if !ok || call.FunctionName != name || call.Schema != "" {
-		return nil, false
-	}
-	args := make([]ast.Expr, len(call.Arguments))
-	for i, arg := range call.Arguments {
-		args[i] = arg.Expr
-	}
-	return args, true
-}
-
-// Row returns the parts of (a, b, ...), or else e alone.
-func Row(e ast.Expr) []ast.Expr {
-	if parts, ok := Call(e, "row"); ok && len(parts) > 0 {
-		return parts
-	}
-	return []ast.Expr{e}
-}
-
 func (p *printer) cast(e *ast.CastExpression) {
 	p.when(e.TryCast, "TRY_")
 	p.write("CAST(", e.Child, " AS ", e.ResolvedType)

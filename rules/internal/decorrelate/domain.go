@@ -53,7 +53,7 @@ func projectOuterPaths(join *plan.Join) {
 		}
 		return columns[number]
 	}
-	rewriteExprs(join.Right, replace)
+	plan.RewriteExprs(join.Right, replace)
 	if len(items) > 0 {
 		join.Left = plan.Extend(join.Left, items...)
 	}
@@ -143,21 +143,13 @@ func (d *domain) push(n plan.Node) (_ plan.Node, carried []*plan.Column) {
 	case *plan.Project:
 		n.Items = append(n.Items, plan.Keep(carried...)...)
 	case *plan.Window:
-		n.Partition = append(asExprs(carried), n.Partition...)
+		n.Partition = append(plan.AsExprs(carried), n.Partition...)
 	case *plan.Limit:
-		return limitEach(n, asExprs(carried)), carried
+		return limitEach(n, plan.AsExprs(carried)), carried
 	case *plan.Aggregate:
 		return d.group(n, carried)
 	}
 	return n, carried
-}
-
-func asExprs(columns []*plan.Column) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column
-	}
-	return exprs
 }
 
 func (d *domain) pushIntoRelation(relation *plan.Relation) {

@@ -2,7 +2,6 @@ package decorrelate
 
 import (
 	"flightd/internal/plan"
-	"flightd/internal/vector"
 	"flightd/rules/internal/facts"
 )
 
@@ -28,8 +27,7 @@ func fullJoinByPairs(join *plan.Join) plan.Node {
 // shareNumbered returns a With, still without a body, that numbers the input's
 // rows, and a reference to it that has the input's own columns and the number.
 func shareNumbered(name string, input plan.Node) (*plan.With, *plan.Reference, *plan.Column) {
-	number := plan.NewColumn("row", vector.Int64)
-	numbered := &plan.Window{Input: input, Calls: []plan.WindowCall{{Measure: plan.Measure{Column: number, Name: "row_number"}}}}
+	numbered, number := plan.NumberRows(input, "row")
 	columns := facts.Outputs(numbered)
 	with := &plan.With{Shared: &plan.Shared{Name: name}, Definition: plan.Clone(plan.Relation{Node: numbered, Columns: columns})}
 	return with, &plan.Reference{Shared: with.Shared, Columns: columns}, number

@@ -11,9 +11,9 @@ import (
 // limitEach applies a limit to each partition of its input, by numbering the
 // rows. The result is sorted by that number, for whatever relies on the order.
 func limitEach(limit *plan.Limit, partition []plan.Expr) plan.Node {
-	number := plan.NewColumn("row_number", vector.Int64)
-	window := &plan.Window{Partition: partition, Calls: []plan.WindowCall{{Measure: plan.Measure{Column: number, Name: "row_number"}}}}
-	window.Input, window.Order = takeOrder(limit.Input)
+	input, order := takeOrder(limit.Input)
+	window, number := plan.NumberRows(input, "row_number")
+	window.Partition, window.Order = partition, order
 	compare := func(name string, bound int64) plan.Expr {
 		return plan.Predicate(name, number, plan.Constant(vector.IntValue(vector.Int64, bound)))
 	}

@@ -112,7 +112,7 @@ func (t *target) guard(join *plan.Join, condition plan.Expr, outer []*plan.Colum
 	if len(masked) > 0 {
 		*t.input = plan.Extend(*t.input, masked...)
 		renaming := facts.Renaming(outer, plan.Assigned(masked))
-		rewriteExprs(join.Right, func(e plan.Expr) plan.Expr { return substituteDeeply(e, renaming) })
+		plan.RewriteExprs(join.Right, func(e plan.Expr) plan.Expr { return substituteDeeply(e, renaming) })
 	}
 	if test, ok := join.Test.(*plan.Call); ok && !plan.IsMovable(test) {
 		right := facts.OutputSet(join.Right)
@@ -129,19 +129,10 @@ func (t *target) guard(join *plan.Join, condition plan.Expr, outer []*plan.Colum
 func substituteDeeply(e plan.Expr, with map[*plan.Column]plan.Expr) plan.Expr {
 	return plan.Transform(plan.Substitute(e, with), func(part plan.Expr) plan.Expr {
 		if subquery, ok := part.(*plan.Subquery); ok {
-			rewriteExprs(subquery.Plan, func(e plan.Expr) plan.Expr { return substituteDeeply(e, with) })
+			plan.RewriteExprs(subquery.Plan, func(e plan.Expr) plan.Expr { return substituteDeeply(e, with) })
 			subquery.Value = substituteDeeply(subquery.Value, with)
 		}
 		return part
-	})
-}
-
-// rewriteExprs replaces each expression in a plan.
-func rewriteExprs(root plan.Node, rewrite func(plan.Expr) plan.Expr) {
-	plan.Walk(root, func(n plan.Node) {
-		for _, e := range n.Exprs() {
-			*e = rewrite(*e)
-		}
 	})
 }
 

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// MaxExact is the most connected inputs for which every order is tried.
-	MaxExact = 11
-	// MaxInputs is the most inputs that are ordered by cost.
-	MaxInputs = 64
+	// maxExact is the most connected inputs for which every order is tried.
+	maxExact = 11
+	// maxInputs is the most inputs that are ordered by cost.
+	maxInputs = 64
 )
 
 // set is some of a graph's inputs, a bit for each.

@@ -33,7 +33,7 @@ func Order(root plan.Node, model *cost.Model) (_ plan.Node, changed bool) {
 		g.inputs[i], changed = ordered, changed || inputChanged
 	}
 	conditions = append(conditions, plan.Conjuncts(above)...)
-	if len(g.inputs) > MaxInputs {
+	if len(g.inputs) > maxInputs {
 		return chain(g.inputs, conditions), true
 	}
 	g.connect(conditions)

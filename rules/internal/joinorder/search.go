@@ -53,7 +53,7 @@ func (g *graph) search(component set) *tree {
 	for rest := component; rest != 0; rest &= rest - 1 {
 		trees = append(trees, g.leaf(rest.first()))
 	}
-	for len(trees) > MaxExact {
+	for len(trees) > maxExact {
 		trees = g.joinCheapest(trees)
 	}
 	return g.searchAll(trees)

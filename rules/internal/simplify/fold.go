@@ -73,7 +73,7 @@ func hasConstantArgs(call *plan.Call) bool {
 		switch arg := arg.(type) {
 		case *plan.Literal:
 		case *plan.Lambda:
-			if len(plan.Uses(arg)) > 0 || plan.IsVolatile(arg) || plan.Contains(arg, isUnknown) {
+			if !plan.IsConstant(arg) {
 				return false
 			}
 		default:
@@ -81,12 +81,4 @@ func hasConstantArgs(call *plan.Call) bool {
 		}
 	}
 	return !call.Volatile
-}
-
-func isUnknown(e plan.Expr) bool {
-	switch e.(type) {
-	case *plan.Subquery, *plan.Parameter:
-		return true
-	}
-	return false
 }

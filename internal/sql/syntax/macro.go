@@ -1,10 +1,12 @@
-package sql
+package syntax
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/sqlc-dev/darkwing/ast"
 
 	"flightd/internal/fault"
-	"flightd/internal/plan"
 )
 
 // macro is a function that stands for aggregates or an UNNEST, and so is
@@ -34,20 +36,28 @@ var macros = map[string]macro{
 func weightedAverage(call caller, args []ast.Expr) ast.Expr {
 	value, weight := args[0], args[1]
 	weights := call("sum", weight)
-	weights.Filter = call(plan.FuncNot, call(plan.FuncIsNull, value))
+	weights.Filter = call("not", call("is_null", value))
 	return call("/", call("sum", call("*", value, weight)), weights)
 }
 
-func (s scope) macro(e *ast.FunctionExpression, m macro, args []ast.Expr) (plan.Expr, error) {
+// Macros lists the names of the macros, in order.
+func Macros() []string { return slices.Sorted(maps.Keys(macros)) }
+
+// IsMacro reports whether a function is one that Expand replaces.
+func IsMacro(name string) bool { return macros[name].expand != nil }
+
+// Expand returns what a call of a macro with these arguments stands for.
+func Expand(e *ast.FunctionExpression, args []ast.Expr) (ast.Expr, error) {
+	m := macros[e.FunctionName]
 	if len(args) != m.params {
 		return nil, fault.Invalidf("%s takes %d arguments, not %d", e.FunctionName, m.params, len(args))
 	}
-	return s.expr(m.expand(func(name string, args ...ast.Expr) *ast.FunctionExpression {
+	return m.expand(func(name string, args ...ast.Expr) *ast.FunctionExpression {
 		call := &ast.FunctionExpression{FunctionName: name}
 		call.SetSpan(e.Span)
 		for _, arg := range args {
 			call.Arguments = append(call.Arguments, ast.FunctionArgument{Expr: arg})
 		}
 		return call
-	}, args))
+	}, args), nil
 }

@@ -1,4 +1,4 @@
-package sql
+package typename
 
 import (
 	"strings"
@@ -30,7 +30,7 @@ func ParseFields(text string) ([]vector.Field, error) {
 	if _, hasNoTable := query.FromTable.(*ast.EmptyTableRef); cast == nil || cast.CastType == nil || !hasNoTable {
 		return nil, errNotFields
 	}
-	t, err := typeOf(cast.CastType)
+	t, err := Resolve(cast.CastType)
 	if err != nil {
 		return nil, err
 	} else if t.Kind != vector.KindStruct {
@@ -46,10 +46,10 @@ func checkNames(t *vector.Type) error {
 	for _, field := range t.Fields {
 		if field.Name == "" {
 			return errNotFields
-		} else if seen[fold(field.Name)] {
+		} else if seen[strings.ToLower(field.Name)] {
 			return fault.Invalidf("there are two fields named %s", syntax.Identifier(field.Name))
 		}
-		seen[fold(field.Name)] = true
+		seen[strings.ToLower(field.Name)] = true
 		if err := checkNames(field.Type); err != nil {
 			return err
 		}
