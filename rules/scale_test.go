@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -89,6 +90,28 @@ func TestManySubqueriesTakeNoMoreThanSquareWork(t *testing.T) {
 	small, large := bytesAllocated(t, catalog.bind(t, manySubqueries(25))), bytesAllocated(t, catalog.bind(t, manySubqueries(100)))
 	if large > 20*small {
 		t.Errorf("four times the subqueries take %.0f times the memory", large/small)
+	}
+}
+
+func TestTooManySubqueriesInARowAreRefused(t *testing.T) {
+	const limit, half = 1000, 501
+	catalog := loadCatalog(t)
+	list := func(n int) string { return repeated("(SELECT #)", ", ", n) }
+	for _, c := range []struct {
+		text    string
+		refused bool
+	}{
+		{"SELECT " + list(limit), false},
+		{"SELECT " + list(half) + " UNION ALL SELECT " + list(half), false},
+		{"SELECT " + list(limit+1), true},
+		{"SELECT *, " + list(half) + " FROM (SELECT " + list(half) + ")", true},
+		{"FROM r WHERE " + repeated("v IN (SELECT #)", " AND ", limit+1), true},
+		{"FROM r LEFT JOIN c ON v IN (" + list(limit+1) + ")", true},
+	} {
+		_, err := Apply(t.Context(), catalog.bind(t, c.text), Options{Disabled: func(string) bool { return true }})
+		if (err != nil) != c.refused || c.refused && fault.KindOf(err) != fault.Exhausted {
+			t.Errorf("%.40s...: %v", c.text, err)
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import "flightd/rules/internal/decorrelate"
 //	                                  Scan r
 //
 // It refuses a subquery that uses a lambda's parameter, or both inputs of an
-// ASOF join that keeps its right rows.
+// ASOF join that keeps its right rows, and too many subqueries in a row.
 func liftSubqueries(o *optimizer) bool {
 	o.query.Node, o.err = decorrelate.Lift(o.query.Node)
 	return true

@@ -18,7 +18,14 @@ func Lift(root plan.Node) (plan.Node, error) {
 	return root, l.err
 }
 
-type lifter struct{ err error }
+// maxJoined bounds the subqueries that are joined one above another. Each join
+// carries the columns of all below it, so the plan grows with their square.
+const maxJoined = 1000
+
+type lifter struct {
+	joined int // subqueries of the present node and of those above it
+	err    error
+}
 
 func isSubquery(e plan.Expr) bool {
 	_, ok := e.(*plan.Subquery)
@@ -35,9 +42,11 @@ func liftsWhole(e plan.Expr) bool {
 
 func (l *lifter) node(n plan.Node) plan.Node {
 	if slices.ContainsFunc(n.Exprs(), func(e *plan.Expr) bool { return hasSubquery(*e) }) {
-		n = l.liftOwn(n)
-		// The subqueries' plans are now inputs, and may have subqueries of their own.
-		return l.node(n)
+		above := l.joined
+		// The subqueries' plans become inputs, and may have subqueries of their own.
+		n = l.node(l.liftOwn(n))
+		l.joined = above
+		return n
 	}
 	for _, input := range n.Inputs() {
 		*input = l.node(*input)

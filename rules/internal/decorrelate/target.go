@@ -67,6 +67,10 @@ func (t *target) call(call *plan.Call, guards []plan.Expr) plan.Expr {
 }
 
 func (t *target) subquery(subquery *plan.Subquery, guards []plan.Expr) plan.Expr {
+	if t.joined++; t.joined > maxJoined {
+		t.err = fault.Errorf(fault.Exhausted, "a SELECT and those around it have more than %d subqueries", maxJoined)
+		return null(subquery.Type())
+	}
 	join := &plan.Join{Kind: plan.MarkJoin, Right: subquery.Plan, Condition: plan.True}
 	var result *plan.Column
 	switch subquery.Kind {

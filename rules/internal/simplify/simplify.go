@@ -238,7 +238,7 @@ func wrappedValue(call *plan.Call) (plan.Expr, bool) {
 	}
 	contains, isProbe := plan.AsCall(call.Args[0], plan.FuncMapContains)
 	list, isList := plan.AsCall(call.Args[1], facts.FuncList)
-	if !isProbe || !isList {
+	if !isProbe || !isList || len(list.Args) == 0 {
 		return nil, false
 	}
 	for i := 2; i < len(call.Args); i += 2 {
