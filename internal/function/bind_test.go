@@ -181,6 +181,34 @@ func TestParametersTakeTheTypeOfTheirContext(t *testing.T) {
 	}
 }
 
+func TestTimesWithoutATypeLoseNothing(t *testing.T) {
+	bare := func(s string) plan.Expr { return &plan.Literal{Value: vector.TextValue(s), Loose: true} }
+	hour := must(function.Cast(text("1 hour"), vector.IntervalType, false))
+	ten := must(function.Cast(text("2020-01-01 10:30:00"), vector.Timestamp, false))
+	moment := bare("2020-01-01 10:30:00")
+	for _, test := range []struct {
+		name string
+		args []plan.Expr
+		want string
+	}{
+		{"+", []plan.Expr{moment, hour}, "2020-01-01 11:30:00"},
+		{"+", []plan.Expr{hour, moment}, "2020-01-01 11:30:00"},
+		{"-", []plan.Expr{moment, hour}, "2020-01-01 09:30:00"},
+		{"-", []plan.Expr{ten, bare("1 hour")}, "2020-01-01 09:30:00"},
+		{"-", []plan.Expr{hour, bare("10 minutes")}, "00:50:00"},
+		{"hour", []plan.Expr{moment}, "10"},
+		{"epoch_us", []plan.Expr{moment}, "1577874600000000"},
+		{"date_trunc", []plan.Expr{bare("hour"), moment}, "2020-01-01 10:00:00"},
+		{"time_bucket", []plan.Expr{hour, moment}, "2020-01-01 10:00:00"},
+		{"date_diff", []plan.Expr{bare("hour"), moment, bare("2020-01-02 11:30:00")}, "25"},
+	} {
+		e := must(function.BindSQL(test.name, test.args...))
+		if got, err := function.Constant(e, nil); err != nil || got.String() != test.want {
+			t.Errorf("%s is %v (%v), want %s", plan.FormatExpr(e), got, err, test.want)
+		}
+	}
+}
+
 func TestWaysToNameAKeyBindToKernelsThatPrune(t *testing.T) {
 	tags, attrs := plan.NewColumn("tags", textMap), plan.NewColumn("attrs", entries)
 	for i, e := range []plan.Expr{

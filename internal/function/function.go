@@ -6,8 +6,6 @@
 package function
 
 import (
-	"slices"
-
 	"flightd/internal/function/cast"
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
@@ -16,11 +14,13 @@ import (
 
 	// The families of functions.
 	_ "flightd/internal/function/arithmetic"
+	_ "flightd/internal/function/compare"
 	_ "flightd/internal/function/json"
 	"flightd/internal/function/nested"
 	_ "flightd/internal/function/pattern"
 	_ "flightd/internal/function/system"
 	_ "flightd/internal/function/temporal"
+	_ "flightd/internal/function/text"
 	_ "flightd/internal/function/variant"
 )
 
@@ -33,23 +33,6 @@ func Bind(name string, args ...plan.Expr) (plan.Expr, error) { return registry.B
 
 // BindSQL is Bind for DuckDB's names of functions and operators.
 func BindSQL(name string, args ...plan.Expr) (plan.Expr, error) {
-	if len(args) == 2 && slices.Contains([]string{"+", "-", "add", "subtract", "date_add"}, name) {
-		// What has no type yet is moved by an interval as a timestamp. As a time it would lose its date.
-		for i, arg := range args {
-			moved := args[1-i].Type().Kind == vector.KindInterval && (i == 0 || name != "-" && name != "subtract")
-			if moved && (cast.IsOpen(arg) || cast.IsLooseText(arg)) {
-				return bindAsTimestamp(name, args, i)
-			}
-		}
-	}
-	return registry.BindSQL(name, args...)
-}
-
-func bindAsTimestamp(name string, args []plan.Expr, moved int) (_ plan.Expr, err error) {
-	args = slices.Clone(args)
-	if args[moved], err = cast.To(args[moved], vector.Timestamp, false); err != nil {
-		return nil, err
-	}
 	return registry.BindSQL(name, args...)
 }
 

@@ -57,7 +57,9 @@ func Cost(e plan.Expr, to *vector.Type) (int, bool) {
 	}
 }
 
-// targetCost follows DuckDB's order of preference.
+// targetCost follows DuckDB's order of preference. DuckDB cannot choose among
+// times for a value without a type. Here TIME comes last, since it would drop a
+// date. The others tie, so a function lists first the overload that loses nothing.
 func targetCost(t *vector.Type) int {
 	switch t.Kind {
 	case vector.KindInt64:
@@ -70,6 +72,10 @@ func targetCost(t *vector.Type) int {
 		return 104
 	case vector.KindTimestamp:
 		return 120 + 4*kernel.Bit(t.Zoned) + kernel.Bit(t.Unit != vector.Micro)
+	case vector.KindDate, vector.KindInterval:
+		return 120
+	case vector.KindTime:
+		return 130
 	case vector.KindText:
 		return 149
 	case vector.KindList, vector.KindStruct, vector.KindMap:

@@ -11,6 +11,8 @@ import (
 )
 
 func init() {
+	// Moving a timestamp comes first: it is how ? + INTERVAL, INTERVAL + ? and TIMESTAMP - ? are read.
+	registry.Define("add", swapped("add", interval, timestamp))
 	for name, sign := range map[string]int64{"add": 1, "subtract": -1} {
 		registry.Define(name,
 			fn(date, date, bigint).MayFail().Runs(kernel.Scalars(func(r *row) int32 { return addDays(r, sign) })),
@@ -24,7 +26,7 @@ func init() {
 	}
 	registry.Define("add",
 		fn(vector.Timestamp, date, vector.Time).MayFail().Runs(kernel.Scalars(dateAndTime)),
-		swapped("add", bigint, date), swapped("add", interval, timestamp), swapped("add", interval, vector.Time), swapped("add", vector.Time, date))
+		swapped("add", bigint, date), swapped("add", interval, vector.Time), swapped("add", vector.Time, date))
 	registry.Alias("date_add", "add")
 	registry.Define("subtract",
 		fn(bigint, date, date).Runs(kernel.Scalars(func(r *row) int64 { return r.Int(0) - r.Int(1) })),
