@@ -227,6 +227,30 @@ func agrees(g generator, evaluator *function.Evaluator, batch *vector.Batch, m m
 	return m.Type() != vector.Bool || slices.Equal(must(evaluator.Select(batch, rows)), passing)
 }
 
+func TestQuadraticKernelsNoticeCancellationWithinARow(t *testing.T) {
+	long, numbers := strings.Repeat("é", 2000), "["+strings.Repeat("1,", 2000)+"2]"
+	for name, args := range map[string][]string{
+		"like": {long + long, "%_" + long + "b%"}, "translate": {long, long, "a"}, "trim": {long, long}, "json_contains": {numbers, numbers},
+	} {
+		column, asked := plan.NewColumn("c", vector.Text), 0
+		env := &function.Env{Canceled: func() error {
+			if asked++; asked > 100 {
+				return context.Canceled
+			}
+			return nil
+		}}
+		operands := []plan.Expr{column}
+		for _, arg := range args[1:] {
+			operands = append(operands, text(arg))
+		}
+		evaluator := must(function.Compile(bind(name, operands...), []*plan.Column{column}, env))
+		row := &vector.Batch{Columns: []*vector.Vector{vector.FromValues(vector.Text, vector.TextValue(args[0]))}, Len: 1}
+		if _, err := evaluator.Eval(row); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s gave the error %v", name, err)
+		}
+	}
+}
+
 func TestSlowKernelsNoticeCancellation(t *testing.T) {
 	column, asked := plan.NewColumn("c", vector.Text), 0
 	env := &function.Env{Canceled: func() error {

@@ -19,7 +19,7 @@ func init() {
 	registry.Define("json_object", fn(vector.JSON, anything).Repeating().Refined(objectSignature).RunsRaw(kernel.Strings(object)))
 	registry.Define("json_merge_patch", ofDocuments(vector.JSON, 3).Repeating().RunsRaw(kernel.Strings(mergePatches)))
 	registry.Define("json_contains", ofDocuments(vector.Bool, 2).Runs(kernel.Scalars(func(r *row) bool {
-		return containsAnywhere(document(r, 0), document(r, 1))
+		return containsAnywhere(r, document(r, 0), document(r, 1))
 	})))
 	registry.Define("json_strip_nulls", ofDocuments(vector.JSON, 1).Runs(kernel.Strings(func(r *row, dst []byte) []byte {
 		return stripNulls(dst, document(r, 0))
@@ -124,8 +124,8 @@ func mergePatch(dst []byte, target, patch jsontext.Value) []byte {
 	return jsontext.Close(dst, '}')
 }
 
-func containsAnywhere(haystack, needle jsontext.Value) bool {
-	return covers(haystack, needle) || anyItem(haystack, func(item jsontext.Value) bool { return containsAnywhere(item, needle) })
+func containsAnywhere(r *row, haystack, needle jsontext.Value) bool {
+	return covers(r, haystack, needle) || anyItem(haystack, func(item jsontext.Value) bool { return containsAnywhere(r, item, needle) })
 }
 
 func anyItem(v jsontext.Value, test func(jsontext.Value) bool) bool {
@@ -138,13 +138,13 @@ func anyItem(v jsontext.Value, test func(jsontext.Value) bool) bool {
 }
 
 // covers reports whether whole has at least what part has.
-func covers(whole, part jsontext.Value) bool {
+func covers(r *row, whole, part jsontext.Value) bool {
 	if !part.IsObject() && !part.IsArray() {
 		return whole != "" && typeName(whole) == typeName(part) && whole.Text() == part.Text()
 	}
 	for key, wanted := range part.Items() {
-		if key != "" && !covers(whole.Member(key.Text()), wanted) ||
-			key == "" && !anyItem(whole, func(item jsontext.Value) bool { return covers(item, wanted) }) {
+		if r.Canceled() || key != "" && !covers(r, whole.Member(key.Text()), wanted) ||
+			key == "" && !anyItem(whole, func(item jsontext.Value) bool { return covers(r, item, wanted) }) {
 			return false
 		}
 	}

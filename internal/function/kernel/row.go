@@ -93,6 +93,10 @@ func (r *Row) Check(err error) bool {
 	return err == nil
 }
 
+// Canceled fails the call if the query has been canceled. A function asks it
+// within a row if its time can grow with the product of two arguments' sizes.
+func (r *Row) Canceled() bool { return r.err != nil || !r.Check(r.Env.Err()) }
+
 // Fits fails the call unless count pieces of that many bytes are within MaxBytes.
 func (r *Row) Fits(count int64, size int) bool {
 	return size == 0 || count <= MaxBytes/int64(size) || r.Check(TooLarge(r.Call.Name))

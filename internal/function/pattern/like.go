@@ -67,7 +67,7 @@ func (c compiler) overload() registry.Overload {
 
 func (c compiler) test(site *kernel.Site) kernel.Test {
 	escape, _ := site.Constant(2)
-	if pattern, err := c([]byte(site.Constants[1].Bytes), []byte(escape.Bytes)); err == nil {
+	if pattern, err := c([]byte(site.Constants[1].Bytes), []byte(escape.Bytes)); err == nil && !pattern.isSlow {
 		return pattern.test
 	}
 	return nil
@@ -80,12 +80,18 @@ func (c compiler) prepare(site *kernel.Site) (kernel.Func, error) {
 			escape = r.Bytes(2)
 		}
 		pattern, err := c(r.Bytes(1), escape)
-		return r.Check(err) && pattern.matches(r.Bytes(0))
+		if r.Check(err) && pattern.isSlow {
+			pattern.watcher = r
+		}
+		return err == nil && pattern.matches(r.Bytes(0))
 	})(site)
 }
 
 // anyCharacter stands for _ in a piece. No UTF-8 text has this byte.
 const anyCharacter = 0xff
+
+// longestQuick is the longest pattern with blanks that is matched without a look at cancellation.
+const longestQuick = 1 << 10
 
 // like is a pattern, split at each %.
 type like struct {
@@ -93,6 +99,10 @@ type like struct {
 	hasBlank bool
 	folds    bool
 	folded   []byte
+	// isSlow marks a long pattern with blanks, whose match can take time in the
+	// product of the lengths. watcher then tells whether to give up.
+	isSlow  bool
+	watcher *row
 }
 
 func compileLike(pattern, escape []byte, folds bool) (*like, error) {
@@ -121,7 +131,7 @@ func compileLike(pattern, escape []byte, folds bool) (*like, error) {
 		}
 		rest = rest[size:]
 	}
-	l.pieces = append(l.pieces, piece)
+	l.pieces, l.isSlow = append(l.pieces, piece), l.hasBlank && len(pattern) > longestQuick
 	return l, nil
 }
 
@@ -184,7 +194,7 @@ func (l *like) matchesBlanks(s []byte) bool {
 				s = rest
 				break
 			}
-			if len(s) == 0 {
+			if len(s) == 0 || l.watcher != nil && l.watcher.Canceled() {
 				return false
 			}
 			_, size := utf8.DecodeRune(s)

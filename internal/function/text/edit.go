@@ -97,13 +97,19 @@ func appendJoined(r *row, dst []byte, parts *vector.Vector, span vector.Span, se
 	return dst, started
 }
 
+// longSet is the bytes of a set of characters in which a search takes a while.
+const longSet = 1 << 10
+
 func trimming(bySet func([]byte, string) []byte, byTest func([]byte, func(rune) bool) []byte) kernel.Prepare {
 	isSpace := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r) }
 	return kernel.Strings(func(r *row, dst []byte) []byte {
-		if r.Has(1) {
-			return append(dst, bySet(r.Bytes(0), r.Text(1))...)
+		switch {
+		case !r.Has(1):
+			return append(dst, byTest(r.Bytes(0), isSpace)...)
+		case len(r.Bytes(1)) > longSet:
+			return append(dst, byTest(r.Bytes(0), func(c rune) bool { return !r.Canceled() && bytes.ContainsRune(r.Bytes(1), c) })...)
 		}
-		return append(dst, byTest(r.Bytes(0), isSpace)...)
+		return append(dst, bySet(r.Bytes(0), r.Text(1))...)
 	})
 }
 
@@ -155,6 +161,9 @@ func replace(r *row, dst []byte) []byte {
 func translate(r *row, dst []byte) []byte {
 	from, to := r.Bytes(1), r.Bytes(2)
 	for _, c := range r.Text(0) {
+		if len(from)+len(to) > longSet && r.Canceled() {
+			break
+		}
 		if at := bytes.IndexRune(from, c); at < 0 {
 			dst = utf8.AppendRune(dst, c)
 		} else {
