@@ -109,6 +109,12 @@ func TestDecodeRefusals(t *testing.T) {
 	}
 }
 
+func TestJSONMayStartWithAByteOrderMark(t *testing.T) {
+	if decoded, err := substrait.Decode([]byte("\ufeff" + planOf(readTable))); err != nil || len(decoded.GetRelations()) != 1 {
+		t.Errorf("it decodes to %v, %v", decoded, err)
+	}
+}
+
 // A first extension URI of 123 bytes makes a binary plan start with a newline and a brace.
 func TestBinaryPlanThatLooksLikeJSON(t *testing.T) {
 	uri := append([]byte{8, 1}, nested(2, bytes.Repeat([]byte("u"), 119))...)

@@ -36,9 +36,9 @@ func Decode(data []byte) (*pb.Plan, error) {
 		return nil, fault.Errorf(fault.Exhausted, "the plan has %d bytes; the limit is %d", len(data), MaxBytes)
 	}
 	plan := &pb.Plan{}
-	if isJSON(data) {
+	if text := bytes.TrimPrefix(data, []byte("\ufeff")); isJSON(text) {
 		var err error
-		if data, err = transcode(data, plan.ProtoReflect().Descriptor()); err != nil {
+		if data, err = transcode(text, plan.ProtoReflect().Descriptor()); err != nil {
 			return nil, err
 		}
 	} else if !bytes.ContainsFunc(data, isControl) {
