@@ -12,11 +12,11 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"flightd/internal/exec/compute"
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/exec/result"
 	"flightd/internal/exec/spill"
@@ -25,6 +25,7 @@ import (
 	"flightd/internal/memory"
 	"flightd/internal/plan"
 	"flightd/internal/scan"
+	"flightd/internal/vector"
 )
 
 // Scheduler shares CPU slots among the queries of a process.
@@ -68,21 +69,41 @@ type Options struct {
 // record. When Run returns, no goroutine, buffer or file of the query is left.
 func Run(ctx context.Context, query *plan.Query, options Options, emit func(arrow.RecordBatch) error) (err error) {
 	defer fault.Recover(&err)
-	q := options.Scheduler.Start(ctx, pipeline.Settings{
-		Memory:     options.Memory,
-		BatchRows:  options.BatchRows,
-		Ordered:    options.PreserveOrder || sorts(query.Node),
-		ForceSpill: options.ForceSpill,
-	})
+	q := options.start(ctx, sorts(query.Node))
 	defer q.Close()
 	sink := result.NewSink(q, query.Fields(), emit)
 	defer sink.Close()
 
 	e := &executor{Options: options, query: q}
-	if err := e.evaluate(query.Node, compute.Exprs(query.Columns), demand{}, sink); err != nil {
+	if err := e.fill(query.Relation, sink); err != nil {
 		return err
 	}
 	return sink.Finish()
+}
+
+// RunBatches is Run for a consumer of batches, which it calls on the lanes that
+// made them. If inOrder is set or the query sorts, calls come in order and never overlap.
+func RunBatches(ctx context.Context, query *plan.Query, options Options, inOrder bool, emit func(*vector.Batch, scan.Waiter) error) (err error) {
+	defer fault.Recover(&err)
+	inOrder = inOrder || sorts(query.Node)
+	q := options.start(ctx, inOrder)
+	defer q.Close()
+	e := &executor{Options: options, query: q}
+	err = e.fill(query.Relation, pipeline.Into(func(lane *pipeline.Lane, batch *vector.Batch) error {
+		if inOrder {
+			if err := lane.WaitUntil(lane.IsFirst); err != nil {
+				return err
+			}
+		}
+		return emit(batch, lane.Wait)
+	}))
+	return cmp.Or(err, q.Err())
+}
+
+func (o Options) start(ctx context.Context, ordered bool) *pipeline.Query {
+	return o.Scheduler.Start(ctx, pipeline.Settings{
+		Memory: o.Memory, BatchRows: o.BatchRows, Ordered: o.PreserveOrder || ordered, ForceSpill: o.ForceSpill,
+	})
 }
 
 // sorts reports whether the plan establishes an order that must survive.

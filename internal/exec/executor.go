@@ -98,6 +98,11 @@ func (e *executor) evaluate(node plan.Node, exprs []plan.Expr, want demand, sink
 	return e.run(node, want, projection.stage(sink))
 }
 
+// fill pushes exactly the columns of a relation.
+func (e *executor) fill(relation plan.Relation, sink pipeline.Sink) error {
+	return e.evaluate(relation.Node, compute.Exprs(relation.Columns), demand{}, sink)
+}
+
 // arranged returns a sink that takes batches of the given columns, and passes
 // on the wanted ones.
 func (e *executor) arranged(columns []*plan.Column, want demand, sink pipeline.Sink) pipeline.Sink {

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"flightd/internal/exec/compute"
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/exec/spill"
 	"flightd/internal/plan"
@@ -35,10 +34,6 @@ func (e *executor) with(node *plan.With, want demand, sink pipeline.Sink) error 
 		return *rows, err
 	})()
 	return e.run(node.Body, want, sink)
-}
-
-func (e *executor) fill(relation plan.Relation, sink pipeline.Sink) error {
-	return e.evaluate(relation.Node, compute.Exprs(relation.Columns), demand{}, sink)
 }
 
 func (e *executor) reference(node *plan.Reference, want demand, sink pipeline.Sink) error {

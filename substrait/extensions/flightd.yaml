@@ -249,10 +249,6 @@ scalar_functions:
     description: "(DECIMAL, DECIMAL, INTEGER, INTEGER, BOOLEAN)"
     impls:
       - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
-  - name: "decimal_factorial"
-    description: "(BIGINT)"
-    impls:
-      - {args: [{name: values, value: any}], variadic: {min: 0, parameterConsistency: INCONSISTENT}, nullability: DECLARED_OUTPUT, return: "any?"}
   - name: "decimal_modulo"
     description: "(DECIMAL, DECIMAL, INTEGER, INTEGER, BOOLEAN)"
     impls:

@@ -17,7 +17,7 @@ import (
 	"flightd/internal/vector"
 )
 
-// NoFilter is the Filter of a measure that sees every row.
+// NoFilter is the Condition of a measure that sees every row.
 const NoFilter = -1
 
 // Measure is an aggregate whose operands are columns of the input.

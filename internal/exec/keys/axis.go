@@ -67,7 +67,7 @@ func (a *axis) measure(key *vector.Vector, rows []int32, limit uint64) bool {
 	if IsInteger(key.Type) {
 		present := Present(key, rows, &a.present)
 		a.values = a.integers.Of(key, present)
-		if r := NoRange.With(a.values); r.Span() < limit {
+		if r := noRange.With(a.values); r.Span() < limit {
 			a.next = rangeDomain(r)
 			return true
 		}

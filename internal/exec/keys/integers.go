@@ -90,8 +90,8 @@ func reorder(words []int64, layout vector.Layout) {
 // Range is the integers from Min to Max. It is empty if Min > Max.
 type Range struct{ Min, Max int64 }
 
-// NoRange is the empty range.
-var NoRange = Range{math.MaxInt64, math.MinInt64}
+// noRange is the empty range.
+var noRange = Range{math.MaxInt64, math.MinInt64}
 
 // With returns the least range that holds r and the values.
 func (r Range) With(values []int64) Range {
@@ -144,10 +144,10 @@ func Chunks(v *vector.Vector, visit func(rows []int32)) {
 // RangeOf returns the range of the Integers of a long vector, NULL aside.
 func RangeOf(v *vector.Vector) Range {
 	if v.Form == vector.Flat && v.Valid == nil && v.Type.Layout() == vector.LayoutInt64 {
-		return NoRange.With(vector.Values[int64](v)[:v.Len])
+		return noRange.With(vector.Values[int64](v)[:v.Len])
 	}
 	var integers Integers
-	r := NoRange
+	r := noRange
 	Chunks(v, func(rows []int32) { r = r.With(integers.Of(v, rows)) })
 	return r
 }

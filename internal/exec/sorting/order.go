@@ -34,8 +34,8 @@ func Compare(order []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
 }
 
 const (
-	// BytesPerRow is the memory that Order needs while it runs.
-	BytesPerRow = 2 * (8 + 4)
+	// bytesPerRow is the memory that Order needs while it runs.
+	bytesPerRow = 2 * (8 + 4)
 	// shortRun is the longest run that is sorted by insertion.
 	shortRun = 24
 	// sharedRun is the shortest run that several lanes work on.

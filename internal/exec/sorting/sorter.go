@@ -60,7 +60,7 @@ func (s *Sorter) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 	if err := mine.rows.Append(batch); err != nil {
 		return err
 	}
-	if held := s.held.Add(int64(batch.Len)); held > table.MaxRows || s.query.ShouldSpill(mine.rows.Size(), held*BytesPerRow) {
+	if held := s.held.Add(int64(batch.Len)); held > table.MaxRows || s.query.ShouldSpill(mine.rows.Size(), held*bytesPerRow) {
 		return s.writeRun(lane, mine)
 	}
 	return nil

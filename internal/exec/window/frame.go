@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"flightd/internal/fault"
+	"flightd/internal/function/kernel"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -58,13 +59,13 @@ func (c *Calculator) edge(ctx context.Context, unit plan.FrameUnit, bound plan.B
 		return c.rangeEdge(values, direction, int(side(span{0, 1})))
 	}
 	for row := range values.Len {
-		if values.IsNull(row) || integerAt(values, row) < 0 {
+		if values.IsNull(row) || kernel.At[int64](values, row) < 0 {
 			return nil, fault.Invalidf("a window frame's offset must not be NULL or negative, and is %s", values.Value(row))
 		}
 	}
 	return func(row int) int32 {
 		partition := c.partitions.around(row)
-		steps := direction*int(min(integerAt(values, row), int64(c.rows.Len))) + int(side(span{0, 1}))
+		steps := direction*int(min(kernel.At[int64](values, row), int64(c.rows.Len))) + int(side(span{0, 1}))
 		position := row + steps
 		if unit == plan.FrameGroups {
 			position = int(c.peers.starts[min(max(int(c.peers.index[row])+steps, 0), len(c.peers.starts)-1)])

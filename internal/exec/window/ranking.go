@@ -2,6 +2,7 @@ package window
 
 import (
 	"flightd/internal/fault"
+	"flightd/internal/function/kernel"
 	"flightd/internal/vector"
 )
 
@@ -44,7 +45,7 @@ func ntile(c *Calculator, args []*vector.Vector) (*vector.Vector, error) {
 			result.SetNull(row)
 			continue
 		}
-		buckets, partition := integerAt(args[0], row), c.partitions.around(row)
+		buckets, partition := kernel.At[int64](args[0], row), c.partitions.around(row)
 		if buckets < 1 {
 			return nil, fault.Invalidf("the argument of ntile must be positive, not %d", buckets)
 		}

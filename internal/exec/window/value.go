@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 
+	"flightd/internal/function/kernel"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 )
@@ -85,7 +86,7 @@ func (c *Calculator) pick(ctx context.Context, call *plan.WindowCall, args []*ve
 	for row := range picked {
 		count, found := int64(1), int32(noRow)
 		if len(args) > 1 {
-			count = integerAt(args[1], row)
+			count = kernel.At[int64](args[1], row)
 		}
 		switch {
 		case len(args) > 1 && args[1].IsNull(row):

@@ -4,6 +4,7 @@ package window
 import (
 	"context"
 
+	"flightd/internal/exec/pipeline"
 	"flightd/internal/fault"
 	"flightd/internal/function"
 	"flightd/internal/memory"
@@ -128,15 +129,9 @@ func (c *Calculator) evaluate(ctx context.Context, e plan.Expr) (*vector.Vector,
 		values.ResetConstant(e.Value, c.rows.Len)
 		return values, nil
 	}
-	part := vector.NewBatch(nil)
-	for range c.rows.Columns {
-		part.Columns = append(part.Columns, &vector.Vector{})
-	}
-	for first := 0; first < c.rows.Len && ctx.Err() == nil; first += part.Len {
-		part.Len = min(vector.BatchRows, c.rows.Len-first)
-		for i, column := range part.Columns {
-			column.Slice(c.rows.Columns[i], first, part.Len)
-		}
+	var slicer pipeline.Slicer
+	for values.Len < c.rows.Len && ctx.Err() == nil {
+		part := slicer.Slice(c.rows, values.Len, min(vector.BatchRows, c.rows.Len-values.Len))
 		result, err := c.evaluators[e].Eval(part)
 		if err != nil {
 			return nil, err
@@ -155,10 +150,4 @@ func keyExprs(keys []plan.SortKey) []plan.Expr {
 		exprs[i] = key.Expr
 	}
 	return exprs
-}
-
-// integerAt reads a BIGINT vector of any form.
-func integerAt(v *vector.Vector, row int) int64 {
-	v, row = v.Locate(row)
-	return vector.Values[int64](v)[row]
 }

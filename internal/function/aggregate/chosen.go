@@ -66,13 +66,7 @@ func (s *chosen) newRows() *vector.Batch {
 	return rows
 }
 
-func (s *chosen) Grow(groups int) (err error) {
-	if old := len(s.winner); groups > old {
-		s.winner, err = memory.Grow(s.charge.account, s.winner, groups)
-		clear(s.winner[old:])
-	}
-	return err
-}
+func (s *chosen) Grow(groups int) error { return growZeroed(s.charge.account, &s.winner, groups) }
 
 func (s *chosen) Update(groups []uint32, args []*vector.Vector) error {
 	return s.offer(groups, args[:len(s.types)], vector.Rows(len(groups)))

@@ -45,13 +45,7 @@ func ofValues(finish func(plan.Measure) finisher) func(plan.Measure, *memory.Acc
 	}
 }
 
-func (c *collected) Grow(groups int) (err error) {
-	if old := len(c.latest); groups > old {
-		c.latest, err = memory.Grow(c.charge.account, c.latest, groups)
-		clear(c.latest[old:])
-	}
-	return err
-}
+func (c *collected) Grow(groups int) error { return growZeroed(c.charge.account, &c.latest, groups) }
 
 func (c *collected) Update(groups []uint32, args []*vector.Vector) error {
 	if err := c.makeRoom(len(groups)); err != nil {
@@ -173,7 +167,7 @@ func newSorted(m plan.Measure, d definition, account *memory.Account) States {
 	m.Order = nil
 	args, result := vector.NewBatch(types[:len(m.Args)]), &vector.Vector{}
 	return newCollected(m, account, types, -1, func(into *vector.Vector, columns []*vector.Vector, rows []int32) error {
-		slices.SortStableFunc(rows, func(a, b int32) int { return CompareKeys(order, columns[len(m.Args):], int(a), int(b)) })
+		slices.SortStableFunc(rows, func(a, b int32) int { return compareKeys(order, columns[len(m.Args):], int(a), int(b)) })
 		args.Take(&vector.Batch{Columns: columns}, rows)
 		inner := d.states(m, account)
 		defer inner.Close()
@@ -191,8 +185,8 @@ func newSorted(m plan.Measure, d definition, account *memory.Account) States {
 	})
 }
 
-// CompareKeys orders two rows by a vector for each sort key.
-func CompareKeys(order []plan.SortKey, keys []*vector.Vector, a, b int) int {
+// compareKeys orders two rows by a vector for each sort key.
+func compareKeys(order []plan.SortKey, keys []*vector.Vector, a, b int) int {
 	for i, key := range order {
 		sign := vector.Compare(keys[i], a, keys[i], b)
 		if sign == 0 {

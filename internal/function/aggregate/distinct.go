@@ -35,13 +35,7 @@ type sketches struct {
 
 func (s *sketches) of(group int) []byte { return s.ranks[group*registers:][:registers] }
 
-func (s *sketches) Grow(groups int) (err error) {
-	if old := len(s.ranks); groups*registers > old {
-		s.ranks, err = memory.Grow(s.account, s.ranks, groups*registers)
-		clear(s.ranks[old:])
-	}
-	return err
-}
+func (s *sketches) Grow(groups int) error { return growZeroed(s.account, &s.ranks, groups*registers) }
 
 func (s *sketches) Update(groups []uint32, args []*vector.Vector) error {
 	for row, group := range groups {

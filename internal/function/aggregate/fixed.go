@@ -4,7 +4,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"flightd/internal/function/kernel"
 	"flightd/internal/memory"
 	"flightd/internal/vector"
 )
@@ -23,13 +22,7 @@ type fixed[S any] struct {
 	zeros    []uint32
 }
 
-func (f *fixed[S]) Grow(groups int) (err error) {
-	if old := len(f.states); groups > old {
-		f.states, err = memory.Grow(f.account, f.states, groups)
-		clear(f.states[old:])
-	}
-	return err
-}
+func (f *fixed[S]) Grow(groups int) error { return growZeroed(f.account, &f.states, groups) }
 
 func (f *fixed[S]) Close() {
 	memory.Free(f.account, f.states)
@@ -76,46 +69,17 @@ func (f *fixed[S]) validRows(v *vector.Vector) []int32 {
 	return f.rows
 }
 
+// growZeroed makes pooled states at least n long. The new ones are zero.
+func growZeroed[S any](account *memory.Account, states *[]S, n int) (err error) {
+	if old := len(*states); n > old {
+		*states, err = memory.Grow(account, *states, n)
+		clear((*states)[old:])
+	}
+	return err
+}
+
 // groupZero returns n zeros, in reused memory.
 func groupZero(zeros *[]uint32, n int) []uint32 {
 	*zeros = vector.Resized(*zeros, n)
 	return *zeros
-}
-
-// charge keeps an account in step with memory that Go allocates.
-type charge struct {
-	account *memory.Account
-	bytes   int64
-}
-
-func (c *charge) set(bytes int) error {
-	if more := int64(bytes) - c.bytes; more < 0 {
-		c.account.Release(-more)
-	} else if more > 0 {
-		if err := c.account.Reserve(more); err != nil {
-			return err
-		}
-	}
-	c.bytes = int64(bytes)
-	return nil
-}
-
-// ahead charges for copies of some rows before they are made. Rows may share
-// one long string or list, so that their copies dwarf the batch.
-func (c *charge) ahead(columns []*vector.Vector, rows []int32) error {
-	var bytes int64
-	for _, column := range columns {
-		if column.Type.Layout() == vector.LayoutView || column.Type.IsNested() {
-			bytes += kernel.WeightOf(column, rows)
-		}
-	}
-	if bytes > kernel.MaxCopy {
-		return kernel.TooLarge("an aggregate")
-	}
-	return c.set(int(c.bytes + bytes))
-}
-
-func (c *charge) release() {
-	c.account.Release(c.bytes)
-	c.bytes = 0
 }

@@ -20,8 +20,9 @@ var (
 
 type row = kernel.Row
 
-// Outside their domains these give NaN or infinity, as in IEEE 754.
-var ofOneDouble = map[string]func(float64) float64{
+// OfOneDouble has functions by their SQL names. Outside their domains they give
+// NaN or infinity, as in IEEE 754.
+var OfOneDouble = map[string]func(float64) float64{
 	"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": math.Exp, "ln": math.Log, "log2": math.Log2, "log10": log10, "log": log10,
 	"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
 	"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
@@ -53,8 +54,8 @@ var floatTests = map[string]func(float64) bool{
 }
 
 func init() {
-	for name, f := range ofOneDouble {
-		registry.Define(name, fn(double, double).RunsBlind(mapFloats(f)))
+	for name, f := range OfOneDouble {
+		registry.Define(name, fn(double, double).RunsBlind(MapFloats(f)))
 	}
 	for names, f := range ofTwoDoubles {
 		registry.Define(names, fn(double, double, double).Runs(kernel.Scalars(func(r *row) float64 { return f(r.Float(0), r.Float(1)) })))
@@ -84,7 +85,8 @@ func log10(x float64) float64 {
 	return result
 }
 
-func mapFloats(f func(float64) float64) kernel.Prepare {
+// MapFloats prepares a function of a FLOAT or a DOUBLE, whose result has the same type.
+func MapFloats(f func(float64) float64) kernel.Prepare {
 	return kernel.Stateless(func(args []*vector.Vector, out *vector.Vector) error {
 		if out.Type.Kind == vector.KindFloat32 {
 			applyToFloats(f, vector.Values[float32](args[0]), vector.Values[float32](out))

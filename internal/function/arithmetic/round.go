@@ -49,7 +49,7 @@ func asDouble(s *registry.Signature) error {
 
 func (mode rounding) define(names string) {
 	for _, t := range registry.Floats {
-		registry.Define(names, fn(t, t).RunsBlind(mapFloats(mode.float)))
+		registry.Define(names, fn(t, t).RunsBlind(MapFloats(mode.float)))
 	}
 	registry.Define(names, fn(nil, registry.AnyDecimal).Refined(roundedType).RunsBlind(mode.prepareExact))
 }

@@ -108,10 +108,10 @@ func commonDecimal(a, b *vector.Type, keepScale bool) *vector.Type {
 
 // nested unites the fields of structs by name.
 func (u unifier) nested(a, b *vector.Type) *vector.Type {
-	if IsTuple(a) {
+	if isTuple(a) {
 		a, b = b, a
 	}
-	byName := a.Kind == vector.KindStruct && !IsTuple(b)
+	byName := a.Kind == vector.KindStruct && !isTuple(b)
 	if !byName && len(a.Fields) != len(b.Fields) {
 		return nil
 	}

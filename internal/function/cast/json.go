@@ -57,7 +57,7 @@ func splitJSON(text string, to *vector.Type) (items []item, ok bool) {
 	for key, value := range document.Items() {
 		items = append(items, item{key.Text(), string(value), value == jsontext.Null && !to.Element().IsJSON})
 	}
-	if wantsArray := to.Kind == vector.KindList || IsTuple(to); wantsArray && document.IsArray() || !wantsArray && document.IsObject() {
+	if wantsArray := to.Kind == vector.KindList || isTuple(to); wantsArray && document.IsArray() || !wantsArray && document.IsObject() {
 		return items, true
 	}
 	// Any other document has none of a struct's fields.

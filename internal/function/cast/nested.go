@@ -9,7 +9,7 @@ import (
 
 func (r route) nested() (conversion, bool) {
 	switch {
-	case r.from.Kind == vector.KindStruct && r.to.Kind == vector.KindMap && !IsTuple(r.from):
+	case r.from.Kind == vector.KindStruct && r.to.Kind == vector.KindMap && !isTuple(r.from):
 		return r.structToMap()
 	case r.from.Kind != r.to.Kind:
 		return conversion{}, false
@@ -54,15 +54,15 @@ func (r route) spans() (c conversion, ok bool) {
 	return c, true
 }
 
-// IsTuple reports whether t is a struct whose fields have no names.
-func IsTuple(t *vector.Type) bool {
+// isTuple reports whether t is a struct whose fields have no names.
+func isTuple(t *vector.Type) bool {
 	return t.Kind == vector.KindStruct && len(t.Fields) > 0 && t.Fields[0].Name == ""
 }
 
 // sourceFields returns, for each field of to, its position in from or -1. Fields
 // match by name, and by position if either struct has no names.
 func sourceFields(from, to *vector.Type) ([]int, bool) {
-	sources, byPosition := make([]int, len(to.Fields)), IsTuple(from) || IsTuple(to)
+	sources, byPosition := make([]int, len(to.Fields)), isTuple(from) || isTuple(to)
 	for i, field := range to.Fields {
 		if sources[i] = i; !byPosition && (i >= len(from.Fields) || from.Fields[i].Name != field.Name) {
 			sources[i] = vector.FindField(from.Fields, field.Name)

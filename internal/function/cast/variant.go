@@ -14,7 +14,7 @@ func (r route) toVariant() (conversion, bool) {
 	var w vector.VariantWriter
 	from := r.from
 	switch {
-	case from.Kind == vector.KindInterval || from.Kind == vector.KindMap || IsTuple(from):
+	case from.Kind == vector.KindInterval || from.Kind == vector.KindMap || isTuple(from):
 		return conversion{}, false
 	case slices.ContainsFunc(from.Fields, func(f vector.Field) bool { return f.Type.Kind != vector.KindVariant }):
 		return r.partsToVariant()
@@ -100,7 +100,7 @@ func (r route) fromVariant() (conversion, bool) {
 // splitVariant wants an object to have each of a struct's fields.
 func splitVariant(text string, to *vector.Type) (items []item, ok bool) {
 	v, items := vector.VariantValue(text), []item{}
-	if to.Kind == vector.KindStruct && !IsTuple(to) {
+	if to.Kind == vector.KindStruct && !isTuple(to) {
 		for _, field := range to.Fields {
 			value := v.Member(field.Name)
 			if value == "" {

@@ -2,6 +2,7 @@ package standard
 
 import (
 	"flightd/internal/fault"
+	"flightd/internal/function/cast"
 	"flightd/internal/function/kernel"
 	"flightd/internal/function/registry"
 	"flightd/internal/vector"
@@ -13,7 +14,6 @@ const (
 	ShiftLeft          = "wrapping_shift_left"
 	ShiftRight         = "wrapping_shift_right"
 	ShiftRightUnsigned = "wrapping_shift_right_unsigned"
-	Factorial          = "decimal_factorial"
 	// ListProduct multiplies a list of BIGINTs. NULLs count as 1, and so does a NULL list.
 	ListProduct = "integer_list_product"
 )
@@ -41,7 +41,7 @@ var integerOperations = map[string]integerOperation{
 	"multiply": func(a, b vector.Int128) (uint64, vector.Int128, error) { return a.Lo * b.Lo, clampedProduct(a, b), nil },
 	"divide": func(a, b vector.Int128) (uint64, vector.Int128, error) {
 		if b == (vector.Int128{}) {
-			return 0, b, fault.Invalidf("division by zero in %s / 0", a.Big())
+			return 0, b, fault.Invalidf("division by zero in %s / 0", a)
 		}
 		quotient, _ := a.QuoRem(b)
 		return quotient.Lo, quotient, nil
@@ -53,14 +53,14 @@ func clampedProduct(a, b vector.Int128) vector.Int128 {
 	if product, fits := a.Mul(b); fits {
 		return product
 	}
-	return nearest(kernel.BoundsOf(wholeDecimal), a.Hi^b.Hi < 0)
+	return nearest(kernel.BoundsOf(cast.HugeInt), a.Hi^b.Hi < 0)
 }
 
 // integerPower truncates the fraction that a negative exponent gives.
 func integerPower(base, exponent vector.Int128) (uint64, vector.Int128, error) {
 	one := vector.Int128From(1)
 	if exponent.Hi < 0 && base == (vector.Int128{}) {
-		return 0, base, fault.Invalidf("division by zero in power(0, %s)", exponent.Big())
+		return 0, base, fault.Invalidf("division by zero in power(0, %s)", exponent)
 	}
 	if exponent.Hi < 0 && base.Abs() != one {
 		return 0, vector.Int128{}, nil
@@ -93,11 +93,8 @@ func init() {
 	defineShift(ShiftLeft, func(x int64, by, _ int) int64 { return x << by })
 	defineShift(ShiftRight, func(x int64, by, _ int) int64 { return x >> by })
 	defineShift(ShiftRightUnsigned, func(x int64, by, bits int) int64 { return int64(uint64(x) << (64 - bits) >> (64 - bits) >> by) })
-	define(Factorial, fn(wholeDecimal, vector.Int64).MayFail().Runs(kernel.Scalars(factorial)))
 	define(ListProduct, fn(vector.Int64, vector.ListOf(vector.Int64)).MayFail().RunsRaw(kernel.Scalars(listProduct)))
 }
-
-var wholeDecimal = vector.DecimalOf(vector.MaxPrecision, 0)
 
 func (operation integerOperation) overloads(name string, onOverflow overflow) []registry.Overload {
 	return registry.For(registry.Integers, func(t *vector.Type) registry.Overload {
@@ -122,7 +119,7 @@ func (operation integerOperation) loop(name string, onOverflow overflow, bounds 
 				return err
 			case onOverflow == wrapping || bounds.Contain(result):
 			case onOverflow == raising:
-				return fault.Invalidf("overflow in %s(%s, %s): the result is out of range for %s", name, a[i].Big(), b[i].Big(), out.Type)
+				return fault.Invalidf("overflow in %s(%s, %s): the result is out of range for %s", name, a[i], b[i], out.Type)
 			default:
 				low = nearest(bounds, result.Hi < 0).Lo
 			}
@@ -149,19 +146,6 @@ func defineShift(name string, shift func(x int64, by, bits int) int64) {
 		fn(vector.Int32, vector.Int32, vector.Int64).Runs(kernel.Scalars(func(r *kernel.Row) int32 {
 			return int32(shift(r.Int(0), int(r.Int(1)&31), 32))
 		})))
-}
-
-func factorial(r *kernel.Row) vector.Int128 {
-	const largest = 33 // whose factorial has 37 digits
-	product, n := vector.Int128From(1), r.Int(0)
-	if n < 0 || n > largest {
-		r.Failf("the factorial of %d is out of range", n)
-		return product
-	}
-	for ; n > 1; n-- {
-		product, _ = product.Mul(vector.Int128From(n))
-	}
-	return product
 }
 
 func listProduct(r *kernel.Row) int64 {

@@ -28,8 +28,8 @@ const (
 const (
 	// MaxPatternBytes bounds a pattern, whose parser is recursive.
 	MaxPatternBytes = 10_000
-	// MaxMatchTime bounds the search in one batch of rows.
-	MaxMatchTime = 10 * time.Second
+	// maxMatchTime bounds the search in one batch of rows.
+	maxMatchTime = 10 * time.Second
 )
 
 var textList = vector.ListOf(vector.Text)
@@ -54,7 +54,7 @@ type search struct {
 
 func (s *search) at(r *kernel.Row) *search {
 	if r.Index == 0 {
-		s.deadline = time.Now().Add(MaxMatchTime)
+		s.deadline = time.Now().Add(maxMatchTime)
 	}
 	s.Row, s.text = r, s.text[:0]
 	for _, character := range r.Text(0) {
@@ -83,7 +83,7 @@ func compile(pattern string) (*regexp2.Regexp, error) {
 	if err != nil {
 		return nil, fault.Invalidf("invalid regular expression: %v", err)
 	}
-	compiled.MatchTimeout = MaxMatchTime
+	compiled.MatchTimeout = maxMatchTime
 	return compiled, nil
 }
 
@@ -109,7 +109,7 @@ func (s *search) inTime(err error) bool {
 		return s.Check(fault.Errorf(fault.Exhausted, "the regular expression %s backtracks too deeply", kernel.Show(s.Value(1))))
 	}
 	if err != nil || time.Now().After(s.deadline) {
-		return s.Check(fault.Errorf(fault.Exhausted, "the regular expression %s takes more than %s for a batch of rows", kernel.Show(s.Value(1)), MaxMatchTime))
+		return s.Check(fault.Errorf(fault.Exhausted, "the regular expression %s takes more than %s for a batch of rows", kernel.Show(s.Value(1)), maxMatchTime))
 	}
 	return true
 }

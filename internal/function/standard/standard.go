@@ -1,5 +1,5 @@
 // Package standard holds the kernels that Substrait's standard functions need
-// and SQL's do not: other answers to overflow and to domain errors, other
+// and SQL's do not: other answers to overflow, other result types and
 // roundings, and ICU's regular expressions. None of them has a name in SQL.
 package standard
 

@@ -76,7 +76,6 @@ func TestBadArgumentsAreTheQuerysFault(t *testing.T) {
 		{standard.PatternCount, []plan.Expr{text("a"), text("a"), number(0)}, "position 0"},
 		{standard.PatternMatch, []plan.Expr{text("a"), text("a"), number(1), number(1), number(1)}, "no group 1"},
 		{standard.Center, []plan.Expr{text("a"), number(1 << 40), text("*"), plan.True}, "too large"},
-		{standard.Factorial, []plan.Expr{number(34)}, "out of range"},
 		{standard.Instant, []plan.Expr{noon, text("Mars/Olympus")}, "Mars/Olympus"},
 		{standard.RoundFromOrigin, []plan.Expr{noon, text("FLOOR"), text("DAY"), number(0), noon}, "a multiple of 0"},
 		{standard.RoundWithinUnit, []plan.Expr{noon, text("FLOOR"), text("DAY"), number(1), text("AEON")}, "AEON"},

@@ -23,10 +23,10 @@ import (
 
 // References and shorthands can make a plan far larger than its bytes.
 const (
-	// MaxWork bounds the fields of all relations plus the parts of all expressions.
-	MaxWork = 5_000_000
-	// MaxFields bounds the fields of one relation.
-	MaxFields = 100_000
+	// maxWork bounds the fields of all relations plus the parts of all expressions.
+	maxWork = 5_000_000
+	// maxFields bounds the fields of one relation.
+	maxFields = 100_000
 )
 
 // Options are what a plan is bound against.
@@ -133,8 +133,8 @@ func (b *binder) locate(err error) error {
 
 // spend counts work, and notices cancellation.
 func (b *binder) spend(work int) error {
-	if b.work += work; b.work > MaxWork {
-		return fault.Errorf(fault.Exhausted, "the plan expands to more than %d fields and expressions", MaxWork)
+	if b.work += work; b.work > maxWork {
+		return fault.Errorf(fault.Exhausted, "the plan expands to more than %d fields and expressions", maxWork)
 	}
 	return b.ctx.Err()
 }

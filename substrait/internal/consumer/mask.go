@@ -43,11 +43,11 @@ func (b *binder) projectRead(source relation, projection *pb.Expression_MaskExpr
 
 func (m mask) fields(record []plan.Expr, items []*pb.Expression_MaskExpression_StructItem) ([]plan.Expr, error) {
 	return each(items, func(item *pb.Expression_MaskExpression_StructItem) (plan.Expr, error) {
-		field, err := pick(record, []int32{item.GetField()})
+		field, err := fieldAt(record, item.GetField())
 		if err != nil {
 			return nil, err
 		}
-		return m.apply(field[0], item.GetChild())
+		return m.apply(field, item.GetChild())
 	})
 }
 

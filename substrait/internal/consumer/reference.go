@@ -40,11 +40,11 @@ func (s *scope) selection(reference *pb.Expression_FieldReference) (plan.Expr, e
 	if first == nil {
 		return nil, fault.Invalidf("a reference into a record must start with a struct field")
 	}
-	field, err := pick(record, []int32{first.GetField()})
+	field, err := fieldAt(record, first.GetField())
 	if err != nil {
 		return nil, err
 	}
-	return s.follow(field[0], first.GetChild())
+	return s.follow(field, first.GetChild())
 }
 
 func (s *scope) selectionOf(root *pb.Expression, reference *pb.Expression_FieldReference) (plan.Expr, error) {

@@ -92,8 +92,8 @@ func (b *binder) rel(rel *pb.Rel) (relation, error) {
 	if result.fields, err = emitted(op, result.fields); err != nil {
 		return relation{}, err
 	}
-	if len(result.fields) > MaxFields {
-		return relation{}, fault.Errorf(fault.Exhausted, "a relation has more than %d fields", MaxFields)
+	if len(result.fields) > maxFields {
+		return relation{}, fault.Errorf(fault.Exhausted, "a relation has more than %d fields", maxFields)
 	}
 	result = narrow(op, result)
 	result.anchor = anchorOf(op)
@@ -230,14 +230,14 @@ func emitted(op operator, fields []plan.Expr) ([]plan.Expr, error) {
 
 // pick returns the fields at some positions.
 func pick(fields []plan.Expr, positions []int32) ([]plan.Expr, error) {
-	picked := make([]plan.Expr, len(positions))
-	for i, position := range positions {
-		if position < 0 || int(position) >= len(fields) {
-			return nil, misfitf("there is no field %d among %d", position, len(fields))
-		}
-		picked[i] = fields[position]
+	return each(positions, func(position int32) (plan.Expr, error) { return fieldAt(fields, position) })
+}
+
+func fieldAt(fields []plan.Expr, position int32) (plan.Expr, error) {
+	if position < 0 || int(position) >= len(fields) {
+		return nil, misfitf("there is no field %d among %d", position, len(fields))
 	}
-	return picked, nil
+	return fields[position], nil
 }
 
 // narrow drops what a read or a project would compute only for its emit to hide.

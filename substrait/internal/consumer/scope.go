@@ -88,7 +88,7 @@ func asCondition(e plan.Expr) (plan.Expr, error) {
 
 // measured checks the size of a new expression and of its type.
 func (b *binder) measured(e plan.Expr) (plan.Expr, error) {
-	if b.size(e) > MaxWork {
+	if b.size(e) > maxWork {
 		return nil, b.spend(b.size(e))
 	}
 	if _, isColumn := e.(*plan.Column); !isColumn && e.Type().IsNested() {

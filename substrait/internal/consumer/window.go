@@ -125,23 +125,15 @@ func (s *scope) addWindowCall(node *plan.Window, f windowInvocation, details *fl
 	})
 }
 
-func (s *scope) field(position int32) (plan.Expr, error) {
-	picked, err := pick(s.fields, []int32{position})
-	if err != nil {
-		return nil, err
-	}
-	return picked[0], nil
-}
-
 func (s *scope) addDetails(m *plan.Measure, details *flightdpb.WindowDetails_Function) (err error) {
 	m.Order, err = each(details.GetSorts(), func(sort *flightdpb.WindowDetails_Sort) (plan.SortKey, error) {
-		field, err := s.field(sort.GetField())
+		field, err := fieldAt(s.fields, sort.GetField())
 		return plan.SortKey{Expr: field, Descending: sort.GetDescending(), NullsFirst: sort.GetNullsFirst()}, err
 	})
 	if err != nil || details == nil || details.FilterField == nil {
 		return err
 	}
-	if m.Filter, err = s.field(details.GetFilterField()); err == nil {
+	if m.Filter, err = fieldAt(s.fields, details.GetFilterField()); err == nil {
 		m.Filter, err = asCondition(m.Filter)
 	}
 	return err
@@ -187,7 +179,7 @@ func (s *scope) bound(node *plan.Window, unit plan.FrameUnit, bound *pb.Expressi
 	var x functions.Composer
 	switch {
 	case field != nil:
-		offset, x.Err = s.field(*field)
+		offset, x.Err = fieldAt(s.fields, *field)
 	case unit == plan.FrameRange && (kind == plan.Preceding) == node.Order[0].Descending:
 		offset = x.SQL("+", node.Order[0].Expr, offset)
 	case unit == plan.FrameRange:

@@ -73,9 +73,9 @@ func (c *Call) integerOperation(name string, args ...plan.Expr) plan.Expr {
 	return c.Kernel(name, args...)
 }
 
-// DecimalResult returns the type that the standard derives for add, subtract,
+// decimalResult returns the type that the standard derives for add, subtract,
 // multiply, divide or modulo.
-func DecimalResult(name string, a, b *vector.Type) *vector.Type {
+func decimalResult(name string, a, b *vector.Type) *vector.Type {
 	const leastScale = 6
 	scale := max(a.Scale, b.Scale)
 	precision := scale + max(a.Precision-a.Scale, b.Precision-b.Scale) + 1
@@ -104,7 +104,7 @@ func (c *Call) asDecimal(e plan.Expr) plan.Expr {
 // decimalOperation uses SQL's operator where that is exact and cannot overflow.
 func (c *Call) decimalOperation(name string) plan.Expr {
 	a, b := c.asDecimal(c.Args[0]), c.asDecimal(c.Args[1])
-	result := c.result(vector.KindDecimal, DecimalResult(name, a.Type(), b.Type()))
+	result := c.result(vector.KindDecimal, decimalResult(name, a.Type(), b.Type()))
 	overflow := c.option("overflow", raise, saturate, silent)
 	if name != "divide" && overflow == raise {
 		var attempt Composer
@@ -235,7 +235,7 @@ func power(c *Call) plan.Expr {
 
 func factorial(c *Call) plan.Expr {
 	c.option("overflow", raise)
-	product := c.Kernel(standard.Factorial, c.Cast(c.Args[0], vector.Int64))
+	product := c.Kernel("factorial", c.Cast(c.Args[0], vector.Int64))
 	if t := c.Args[0].Type(); t.IsInteger() && c.Declared == nil {
 		return c.Cast(product, t)
 	}

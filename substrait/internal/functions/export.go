@@ -195,7 +195,7 @@ func ExportScalar(call *plan.Call) Export {
 	}
 	// At another scale the derived type would round, or round twice. Then the call
 	// declares its own type, as those of Isthmus and DuckDB do.
-	if derived := DecimalResult(strings.TrimPrefix(call.Name, standard.Decimal("")), args[0].Type(), args[1].Type()); derived.Scale == call.Result.Scale {
+	if derived := decimalResult(strings.TrimPrefix(call.Name, standard.Decimal("")), args[0].Type(), args[1].Type()); derived.Scale == call.Result.Scale {
 		export.Result = derived
 	}
 	return export

@@ -8,7 +8,6 @@ import (
 )
 
 // realFunctions give NaN outside their domain, unless an option says otherwise.
-// SQL's raise errors there.
 var realFunctions = table{
 	"exp": total("exp"), "sin": total("sin"), "cos": total("cos"), "tan": total("tan"), "atan": total("atan"),
 	"sinh": total("sinh"), "cosh": total("cosh"), "tanh": total("tanh"), "asinh": total("asinh"),

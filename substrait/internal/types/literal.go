@@ -133,8 +133,8 @@ func decimal(literal *pb.Expression_Literal_Decimal) (vector.Value, error) {
 		return vector.Value{}, fault.Invalidf("a decimal literal has %d bytes, not %d", len(bytes), decimalBytes)
 	}
 	digits := vector.Int128{Lo: binary.LittleEndian.Uint64(bytes), Hi: int64(binary.LittleEndian.Uint64(bytes[8:]))}
-	if digits.Big().CmpAbs(vector.Pow10(t.Precision).Big()) >= 0 {
-		return vector.Value{}, fault.Invalidf("the digits %s do not fit a literal of %s", digits.Big(), t)
+	if !digits.Fits(t.Precision) {
+		return vector.Value{}, fault.Invalidf("the digits %s do not fit a literal of %s", digits, t)
 	}
 	return vector.DecimalValue(t, digits), nil
 }

@@ -16,7 +16,7 @@ import (
 // The extensions that declare types.
 const (
 	OurURN      = "extension:flightd:flightd"
-	UnsignedURN = "extension:io.substrait:unsigned_integers"
+	unsignedURN = "extension:io.substrait:unsigned_integers"
 )
 
 type userType struct {
@@ -26,8 +26,8 @@ type userType struct {
 
 // userTypes are the engine's types that Substrait does not have built in.
 var userTypes = []userType{
-	{UnsignedURN, "u8", vector.Uint8}, {UnsignedURN, "u16", vector.Uint16},
-	{UnsignedURN, "u32", vector.Uint32}, {UnsignedURN, "u64", vector.Uint64},
+	{unsignedURN, "u8", vector.Uint8}, {unsignedURN, "u16", vector.Uint16},
+	{unsignedURN, "u32", vector.Uint32}, {unsignedURN, "u64", vector.Uint64},
 	{OurURN, "json", vector.JSON}, {OurURN, "variant", vector.Variant}, {OurURN, "null", vector.Null},
 }
 
@@ -199,7 +199,7 @@ func (r *Reader) alias(anchor uint32) (*vector.Type, error) {
 		return nil, fault.Invalidf("type alias %d contains itself", anchor)
 	case r.aliases[anchor] == nil:
 		return nil, fault.Invalidf("type alias %d is not declared", anchor)
-	case r.aliasDepth >= MaxDepth:
+	case r.aliasDepth >= maxDepth:
 		return nil, tooDeep()
 	}
 	r.resolved[anchor] = nil

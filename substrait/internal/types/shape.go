@@ -11,28 +11,28 @@ import (
 
 // Aliases and expressions can double a type with each few bytes of a plan.
 const (
-	// MaxDepth bounds the nesting of a type.
-	MaxDepth = 100
-	// MaxParts bounds the number of types within one.
-	MaxParts = 100_000
+	// maxDepth bounds the nesting of a type.
+	maxDepth = 100
+	// maxParts bounds the number of types within one.
+	maxParts = 100_000
 )
 
 func tooDeep() error {
-	return fault.Errorf(fault.Exhausted, "a type is nested more than %d deep", MaxDepth)
+	return fault.Errorf(fault.Exhausted, "a type is nested more than %d deep", maxDepth)
 }
 
-// CheckSize enforces MaxDepth and MaxParts.
+// CheckSize enforces maxDepth and maxParts.
 func CheckSize(t *vector.Type) error {
 	parts := 0
 	return checkSize(t, 0, &parts)
 }
 
 func checkSize(t *vector.Type, depth int, parts *int) error {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return tooDeep()
 	}
-	if *parts++; *parts > MaxParts {
-		return fault.Errorf(fault.Exhausted, "a type has more than %d parts", MaxParts)
+	if *parts++; *parts > maxParts {
+		return fault.Errorf(fault.Exhausted, "a type has more than %d parts", maxParts)
 	}
 	for _, field := range t.Fields {
 		if err := checkSize(field.Type, depth+1, parts); err != nil {
