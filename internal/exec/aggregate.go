@@ -87,7 +87,7 @@ func (e *executor) completeSet(node *plan.Aggregate, set int, columns []*plan.Co
 	if slices.Equal(columns, want.columns) {
 		return sink
 	}
-	scope, exprs := compute.NewScope(e.Env, columns), compute.Exprs(want.columns)
+	scope, exprs := compute.NewScope(e.Env, columns), plan.AsExprs(want.columns)
 	for i, column := range want.columns {
 		if column == node.SetIndex {
 			exprs[i] = plan.Constant(vector.IntValue(vector.Int32, int64(set)))

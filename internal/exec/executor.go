@@ -100,7 +100,7 @@ func (e *executor) evaluate(node plan.Node, exprs []plan.Expr, want demand, sink
 
 // fill pushes exactly the columns of a relation.
 func (e *executor) fill(relation plan.Relation, sink pipeline.Sink) error {
-	return e.evaluate(relation.Node, compute.Exprs(relation.Columns), demand{}, sink)
+	return e.evaluate(relation.Node, plan.AsExprs(relation.Columns), demand{}, sink)
 }
 
 // arranged returns a sink that takes batches of the given columns, and passes
@@ -109,7 +109,7 @@ func (e *executor) arranged(columns []*plan.Column, want demand, sink pipeline.S
 	if slices.Equal(columns, want.columns) {
 		return sink
 	}
-	return compute.NewScope(e.Env, columns).Project(e.query, compute.Exprs(want.columns))(sink)
+	return compute.NewScope(e.Env, columns).Project(e.query, plan.AsExprs(want.columns))(sink)
 }
 
 func (e *executor) filter(node *plan.Filter, want demand, sink pipeline.Sink) error {

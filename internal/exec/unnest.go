@@ -3,7 +3,6 @@ package exec
 import (
 	"slices"
 
-	"flightd/internal/exec/compute"
 	"flightd/internal/exec/pipeline"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
@@ -15,7 +14,7 @@ func (e *executor) unnest(node *plan.Unnest, want demand, sink pipeline.Sink) er
 		made = append(made, node.Ordinal)
 	}
 	passed := except(want.columns, made...)
-	exprs := compute.Exprs(passed)
+	exprs := plan.AsExprs(passed)
 	for _, list := range node.Lists {
 		exprs = append(exprs, list.Expr)
 	}

@@ -57,7 +57,7 @@ func computeKeys(original *plan.Window, passed []*plan.Column) (node *plan.Windo
 		exprs = append(exprs, *slot)
 	}
 	columns = compute.With(passed, exprs...)
-	exprs = compute.Exprs(columns)
+	exprs = plan.AsExprs(columns)
 	for i, column := range columns {
 		if definition := definitions[column]; definition != nil {
 			exprs[i] = definition

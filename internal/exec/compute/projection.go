@@ -81,12 +81,3 @@ func (s Scope) Project(q *pipeline.Query, exprs []plan.Expr) Stage {
 		})
 	}
 }
-
-// Exprs returns columns as expressions.
-func Exprs(columns []*plan.Column) []plan.Expr {
-	exprs := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		exprs[i] = column
-	}
-	return exprs
-}

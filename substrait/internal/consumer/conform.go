@@ -126,7 +126,7 @@ func (b *binder) exactly(e plan.Expr, t *vector.Type) (plan.Expr, bool) {
 
 // constant evaluates an expression that uses no column, in a type.
 func (b *binder) constant(e plan.Expr, t *vector.Type) (vector.Value, error) {
-	if len(plan.Uses(e)) > 0 || mustBeUnique(e) || hasParameter(e) {
+	if !plan.IsConstant(e) {
 		return vector.Value{}, fault.Unsupportedf("%s where only a constant is supported", plan.FormatExpr(e))
 	}
 	converted, err := functions.Convert(e, t)

@@ -218,7 +218,7 @@ func (s *scope) lambda(e *pb.Expression_Lambda, before []plan.Expr) (plan.Expr, 
 		}
 		lambda.Params = append(lambda.Params, plan.NewColumn("x", t))
 	}
-	lambda.Body, err = s.body(e, exprs(lambda.Params))
+	lambda.Body, err = s.body(e, plan.AsExprs(lambda.Params))
 	return lambda, err
 }
 

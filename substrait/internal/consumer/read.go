@@ -118,7 +118,7 @@ func (b *binder) localFiles(op *pb.ReadRel, schema []vector.Field) (plan.Node, e
 func (b *binder) bindSchema(table plan.Node, schema []vector.Field, all bool) ([]plan.Expr, error) {
 	columns := table.Outputs()
 	if all {
-		return exprs(slices.DeleteFunc(slices.Clone(columns), func(c *plan.Column) bool { return c.Hidden })), nil
+		return plan.AsExprs(slices.DeleteFunc(slices.Clone(columns), func(c *plan.Column) bool { return c.Hidden })), nil
 	}
 	stored := make([]vector.Field, len(columns))
 	for i, column := range columns {
@@ -221,7 +221,7 @@ func (b *binder) virtualTable(table *pb.ReadRel_VirtualTable, schema []vector.Fi
 		}
 		values.Columns = append(values.Columns, plan.NewColumn(cmp.Or(field.Name, nameOf(nil, i)), cmp.Or(field.Type, vector.Null)))
 	}
-	return relation{node: values, fields: exprs(values.Columns)}, fitRows(values)
+	return relation{node: values, fields: plan.AsExprs(values.Columns)}, fitRows(values)
 }
 
 func fitRows(values *plan.Values) error {

@@ -23,14 +23,8 @@ type relation struct {
 	anchor uint32 // zero if it has none
 }
 
-func relationOf(r plan.Relation) relation { return relation{node: r.Node, fields: exprs(r.Columns)} }
-
-func exprs(columns []*plan.Column) []plan.Expr {
-	converted := make([]plan.Expr, len(columns))
-	for i, column := range columns {
-		converted[i] = column
-	}
-	return converted
+func relationOf(r plan.Relation) relation {
+	return relation{node: r.Node, fields: plan.AsExprs(r.Columns)}
 }
 
 // materialize makes each field a column, with a projection if that takes one.

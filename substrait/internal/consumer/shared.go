@@ -52,7 +52,7 @@ type workTable struct {
 
 func (t workTable) read() relation {
 	reference := &plan.Reference{Shared: t.shared, Columns: plan.FreshColumns(t.columns)}
-	return relation{node: reference, fields: exprs(reference.Columns)}
+	return relation{node: reference, fields: plan.AsExprs(reference.Columns)}
 }
 
 func unknownDetail(detail *anypb.Any) error {
@@ -147,7 +147,7 @@ func recursion(node *plan.Recursive, step relation) (relation, error) {
 		}
 	}
 	node.Step = step.materialize()
-	return relation{node: node, fields: exprs(node.Columns)}, nil
+	return relation{node: node, fields: plan.AsExprs(node.Columns)}, nil
 }
 
 func (b *binder) unnest(op *pb.ExtensionSingleRel) (relation, error) {
