@@ -236,10 +236,17 @@ func (l *locator) searchOverflow(rows column.Items) error {
 	if err != nil {
 		return err
 	}
-	for i, key := range hits.Keys {
+	for _, key := range hits.Keys {
 		if !l.Keys[key].Overflows {
 			return l.mismatch("key %q is in the overflow, where it is not said to be", l.Keys[key].Name)
 		}
+	}
+	if only := l.overflowing[0]; len(l.overflowing) == 1 {
+		only.items.Base, only.items.At = hits.Slots.Base, append(only.items.At, hits.Slots.At...)
+		only.owners, only.keys = append(only.owners, hits.Maps...), append(only.keys, hits.Keys...)
+		return nil
+	}
+	for i, key := range hits.Keys {
 		lot := l.overflowing[l.demandOf[key]]
 		lot.items.Base = hits.Slots.Base
 		lot.add(hits.Slots.At[i], hits.Maps[i], key)

@@ -80,7 +80,9 @@ func markBelow(words []uint64, data []byte, width, n uint, limit uint64) bool {
 			if uint64(padded[at]) < limit {
 				setRange(words, slot, min(count, n-slot))
 			}
-			slot, at = slot+count, at+1
+			if slot, at = slot+count, at+1; width == 1 {
+				slot, at = markLongRows(words, data, slot, at, n)
+			}
 		case width == 1 && count <= 7 && at+count <= end:
 			// The rows of a map are mostly told apart by runs this short.
 			orBits(words, slot, ^binary.LittleEndian.Uint64(padded[at:])&(1<<(8*count&63)-1))
@@ -99,6 +101,22 @@ func markBelow(words []uint64, data []byte, width, n uint, limit uint64) bool {
 		}
 	}
 	return true
+}
+
+// markLongRows goes on while runs come as writers encode maps of some 16 to 70
+// entries: eight packed levels with a row's start, and then a short run of ones.
+// The two take four bytes, so that finding the next pair waits for no load.
+func markLongRows(words []uint64, data []byte, slot, at, n uint) (nextSlot, nextAt uint) {
+	const fixedBits, pair = 0xff_81_00_ff, 0x01_00_00_03
+	for ; slot < n && at+4 <= uint(len(data)); at += 4 {
+		runs := binary.LittleEndian.Uint32(data[at:])
+		if runs&fixedBits != pair {
+			break
+		}
+		orBits(words, slot, uint64(^uint8(runs>>8)))
+		slot += 8 + uint(runs>>17&63)
+	}
+	return slot, at
 }
 
 func markPacked(words []uint64, slot uint, data []byte, width, n uint, limit uint64) {

@@ -142,6 +142,35 @@ func TestMasks(t *testing.T) {
 	}
 }
 
+func TestMasksOfLongRows(t *testing.T) {
+	random, account := rand.New(rand.NewPCG(4, 4)), newAccount()
+	var mask Mask
+	for range 200 {
+		var data []byte
+		var levels []uint32
+		for range 1 + random.IntN(100) {
+			// Each run is now and then of a kind that ends the pattern.
+			start, count, repeated := byte(random.Uint32()), random.IntN(70), byte(min(random.IntN(10), 1))
+			data = append(binary.AppendUvarint(append(data, 1<<1|1, start), uint64(count)<<1), repeated)
+			for i := range 8 {
+				levels = append(levels, uint32(start>>i&1))
+			}
+			levels = append(levels, slices.Repeat([]uint32{uint32(repeated)}, count)...)
+		}
+		levels = levels[:1+random.IntN(len(levels))]
+		check(t, mask.DecodeBelow(account, padded(data), 1, len(levels), 1))
+		zeros := 0
+		for slot, level := range levels {
+			if zeros += int(1 - level); mask.Get(slot) != (level == 0) {
+				t.Fatalf("slot %d of %x is wrong", slot, data)
+			}
+		}
+		if mask.Count != zeros {
+			t.Fatalf("counted %d of the %d zeros in %x", mask.Count, zeros, data)
+		}
+	}
+}
+
 func FuzzRuns(f *testing.F) {
 	random := rand.New(rand.NewPCG(4, 4))
 	for width := range uint(8) {
