@@ -1,12 +1,15 @@
 package reader
 
 import (
+	"slices"
+
 	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/shredding"
 	"flightd/internal/store"
 	"flightd/internal/vector"
 	"flightd/reader/internal/format"
+	"flightd/reader/internal/nest"
 	"flightd/reader/internal/values"
 )
 
@@ -19,6 +22,23 @@ type Footer struct {
 
 	object store.Object
 	file   *format.File
+}
+
+// Find returns which of Fields holds a table's field, or -1.
+func (f *Footer) Find(name string, mapping Mapping) int {
+	root := f.file.Schema.Root
+	return slices.Index(root.Children, nest.FindChild(root, name, mapping))
+}
+
+// RowGroups returns a footer for each row group, as if the file held no other.
+func (f *Footer) RowGroups() []*Footer {
+	footers := make([]*Footer, len(f.file.Groups))
+	for i, group := range f.file.Groups {
+		footer := *f
+		footer.Rows, footer.file = group.Rows, &format.File{Schema: f.file.Schema, Rows: group.Rows, Groups: f.file.Groups[i : i+1]}
+		footers[i] = &footer
+	}
+	return footers
 }
 
 // FieldID returns the id that the file gives a field, if it gives one.

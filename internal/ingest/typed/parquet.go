@@ -6,6 +6,7 @@ import (
 	"flightd/internal/ingest/infer"
 	"flightd/internal/ingest/record"
 	"flightd/internal/memory"
+	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/store"
 	"flightd/internal/vector"
@@ -22,7 +23,7 @@ type parquetFile struct {
 	account *memory.Account
 	object  store.Object
 	footer  *reader.Footer
-	groups  []int64
+	groups  []plan.StoredSize
 	next    rowGroup
 }
 
@@ -35,7 +36,7 @@ func SplitParquet(ctx context.Context, name, path string, cache *reader.Cache, o
 	if f.footer, err = cache.Footer(ctx, f.object); err != nil {
 		return nil, err
 	}
-	f.groups, f.next = f.footer.GroupRows(), rowGroup{file: f}
+	f.groups, f.next = f.footer.GroupSizes(), rowGroup{file: f}
 	return f, nil
 }
 
@@ -46,7 +47,7 @@ func (f *parquetFile) Next(context.Context, int) (record.Chunk, error) {
 		return nil, nil
 	}
 	if len(f.groups) > 0 {
-		group.rows = f.groups[group.index]
+		group.rows = f.groups[group.index].Rows
 	}
 	f.next.index, f.next.before = group.index+1, group.before+group.rows
 	return &group, nil

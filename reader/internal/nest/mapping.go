@@ -52,8 +52,8 @@ type field struct {
 	variant  *storedVariant
 }
 
-// findChild returns the child of a file's struct that holds a field, or nil.
-func findChild(parent *format.Node, name string, m Mapping) *format.Node {
+// FindChild returns the child of a file's struct that holds a field, or nil.
+func FindChild(parent *format.Node, name string, m Mapping) *format.Node {
 	children := parent.Children
 	at := -1
 	switch {
@@ -80,7 +80,7 @@ func findField(parent *format.Node, fields []vector.Field, mappings []Mapping, i
 	if i < len(parent.Children) && parent.Children[i].Name == fields[i].Name && m.Name == "" && !m.HasID && !m.Missing && !m.Position {
 		return parent.Children[i] // the usual case, which spares a wide table the search
 	}
-	child := findChild(parent, fields[i].Name, m)
+	child := FindChild(parent, fields[i].Name, m)
 	if child != nil && !m.HasID && m.Name == "" && child.Name != fields[i].Name &&
 		slices.ContainsFunc(fields, func(f vector.Field) bool { return f.Name == child.Name }) {
 		return nil

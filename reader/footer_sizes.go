@@ -1,11 +1,8 @@
 package reader
 
 import (
-	"slices"
-
 	"flightd/internal/plan"
 	"flightd/reader/internal/format"
-	"flightd/reader/internal/nest"
 )
 
 func addChunks(size *plan.StoredSize, rows int64, chunks []format.Chunk) {
@@ -15,7 +12,7 @@ func addChunks(size *plan.StoredSize, rows int64, chunks []format.Chunk) {
 	}
 }
 
-// GroupSizes returns the size of each row group. It is for the engine alone.
+// GroupSizes returns the size of each row group.
 func (f *Footer) GroupSizes() []plan.StoredSize {
 	sizes := make([]plan.StoredSize, len(f.file.Groups))
 	for i, group := range f.file.Groups {
@@ -24,7 +21,7 @@ func (f *Footer) GroupSizes() []plan.StoredSize {
 	return sizes
 }
 
-// FieldSize returns the size of one of Fields. It is for the engine alone.
+// FieldSize returns the size of one of Fields.
 func (f *Footer) FieldSize(field int) (size plan.StoredSize) {
 	first, end := f.file.Schema.Root.Children[field].Columns()
 	for _, group := range f.file.Groups {
@@ -33,8 +30,11 @@ func (f *Footer) FieldSize(field int) (size plan.StoredSize) {
 	return size
 }
 
-// Find returns which of Fields holds a table's field, or -1. It is for the engine alone.
-func (f *Footer) Find(name string, mapping Mapping) int {
-	root := f.file.Schema.Root
-	return slices.Index(root.Children, nest.FindField(root, name, mapping))
+// Bytes returns the stored size of the pages.
+func (f *Footer) Bytes() int64 {
+	var size plan.StoredSize
+	for _, group := range f.file.Groups {
+		addChunks(&size, group.Rows, group.Chunks)
+	}
+	return size.Stored
 }
