@@ -32,7 +32,7 @@ func (t *folderTarget) locate(from catalog.DataFile, number, part int) store.Loc
 	if part > 0 { // which sorts right after the first
 		path += fmt.Sprintf(".%05d.parquet", part)
 	}
-	return t.stage.draft.Join(path)
+	return t.stage.Draft.Join(path)
 }
 
 func (*folderTarget) fieldIDs([]vector.Field) []writer.FieldID { return nil }
@@ -43,13 +43,13 @@ func (t *folderTarget) publish(ctx context.Context, files []written, next *recor
 			return err
 		}
 	}
-	if err := next.write(ctx, t.stage.draft.Join(folderRecord)); err != nil {
+	if err := next.write(ctx, t.stage.Draft.Join(folderRecord)); err != nil {
 		return err
 	}
 	if t.exists {
-		return t.stage.merge(ctx, folderRecord)
+		return t.stage.Merge(ctx, folderRecord)
 	}
-	return t.stage.create()
+	return t.stage.Create()
 }
 
 // writeEmptyFile gives its columns to the table of a source without files.
@@ -62,5 +62,5 @@ func (t *folderTarget) writeEmptyFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.stage.draft.Join("empty.parquet").Put(ctx, data.Bytes())
+	return t.stage.Draft.Join("empty.parquet").Put(ctx, data.Bytes())
 }

@@ -59,7 +59,7 @@ func newPaimonTarget(ctx context.Context, s *site, r *run, from *source, next *r
 	if s.stage == nil {
 		dataFolder = hiddenData
 	} else if !s.exists {
-		t.root = s.stage.draft
+		t.root = s.stage.Draft
 	}
 	if t.definition, err = catalog.DefinePaimon(r.fields, partitions, dataFolder, options); err == nil && !s.exists {
 		t.appender, err = s.lake.AppendToPaimon(ctx, t.root)
@@ -101,7 +101,7 @@ func (t *paimonTarget) publish(ctx context.Context, files []written, next *recor
 	if err := t.appender.Commit(ctx, t.definition, added, map[string]string{recordProperty: t.id}); err != nil || t.root == t.at {
 		return err
 	}
-	return t.stage.create()
+	return t.stage.Create()
 }
 
 // isUnfinishedPaimon recognizes what a run leaves in object storage if it is

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"flightd/internal/fault"
+	"flightd/internal/shred/stage"
 	"flightd/internal/store"
 	"flightd/internal/testenv"
 	"flightd/internal/vector"
@@ -77,11 +78,11 @@ func TestAFailureAtAnyWriteLeavesTheTargetAsItWas(t *testing.T) {
 func TestOneProcessAtATimeShredsIntoATable(t *testing.T) {
 	l := newLake(t)
 	l.write("source.parquet", 0, writer.Options{}, mapOf("a", "1"))
-	held := must(lockStage(filepath.Join(l.root, "target")))
+	held := must(stage.Lock(filepath.Join(l.root, "target")))
 	if _, err := l.shred(Request{}); err == nil || !strings.Contains(err.Error(), "another process is shredding") {
 		t.Fatalf("got %v", err)
 	}
-	held.close()
+	held.Close()
 	_, err := l.shred(Request{})
 	l.check(err)
 }

@@ -9,6 +9,7 @@ import (
 
 	"flightd/catalog"
 	"flightd/internal/fault"
+	"flightd/internal/shred/stage"
 	"flightd/internal/store"
 	"flightd/internal/vector"
 	"flightd/internal/writer"
@@ -33,7 +34,7 @@ type site struct {
 	record record
 
 	paimon *catalog.PaimonAppender // of an existing table, if it is Paimon's
-	stage  *stage                  // nil in object storage
+	stage  *stage.Stage            // nil in object storage
 }
 
 // openSite refuses a target that the run would overwrite.
@@ -50,7 +51,7 @@ func openSite(ctx context.Context, lake *catalog.Lake, from *source, request Req
 		return nil, err
 	}
 	if !s.at.Store.Remote() {
-		if s.stage, err = lockStage(s.at.String()); err != nil {
+		if s.stage, err = stage.Lock(s.at.String()); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +64,7 @@ func openSite(ctx context.Context, lake *catalog.Lake, from *source, request Req
 
 func (s *site) close() {
 	if s.stage != nil {
-		s.stage.close()
+		s.stage.Close()
 	}
 }
 

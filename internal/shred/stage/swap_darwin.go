@@ -1,4 +1,4 @@
-package shred
+package stage
 
 import "golang.org/x/sys/unix"
 

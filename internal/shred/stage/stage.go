@@ -1,4 +1,6 @@
-package shred
+// Package stage changes a table on disk all at once, by drafting it aside and
+// renaming the draft.
+package stage
 
 import (
 	"cmp"
@@ -18,16 +20,18 @@ import (
 
 const folderMode = 0o777 // less the umask
 
-// stage is a hidden folder beside a table on disk, in which the table's next
+// Stage is a hidden folder beside a table on disk, in which the table's next
 // state is drafted. One process at a time holds its lock, and clears away what
 // a killed one has left.
-type stage struct {
+type Stage struct {
 	table string
 	lock  *os.File
-	draft store.Location
+	// Draft is where the next state is written.
+	Draft store.Location
 }
 
-func lockStage(table string) (*stage, error) {
+// Lock opens the empty stage of the table at a path, or fails if another process has it.
+func Lock(table string) (*Stage, error) {
 	if real, err := filepath.EvalSymlinks(table); err == nil {
 		table = real
 	}
@@ -49,12 +53,12 @@ func lockStage(table string) (*stage, error) {
 		lock.Close()
 		return nil, cmp.Or(err, fault.Errorf(fault.Exists, "another process is shredding into %s", table))
 	}
-	s, draft := &stage{table: table, lock: lock}, filepath.Join(folder, "table")
+	s, draft := &Stage{table: table, lock: lock}, filepath.Join(folder, "table")
 	if err = cmp.Or(os.RemoveAll(draft), os.Mkdir(draft, folderMode)); err == nil {
-		s.draft.Store, err = store.NewDisk(draft)
+		s.Draft.Store, err = store.NewDisk(draft)
 	}
 	if err != nil {
-		s.close()
+		s.Close()
 		return nil, err
 	}
 	return s, nil
@@ -66,18 +70,19 @@ func isAt(open *os.File, name string) bool {
 	return ourErr == nil && theirErr == nil && os.SameFile(ours, theirs)
 }
 
-func (s *stage) close() {
+// Close drops what is left of the draft, and the lock.
+func (s *Stage) Close() {
 	_ = os.RemoveAll(s.lock.Name()) // else the next run does
 	s.lock.Close()
 }
 
-// create makes the draft the table. A rename never replaces a file, or a folder with contents.
-func (s *stage) create() error {
+// Create makes the draft the table. A rename never replaces a file, or a folder with contents.
+func (s *Stage) Create() error {
 	schema := filepath.Dir(s.table)
 	if err := os.MkdirAll(schema, folderMode); err != nil {
 		return err
 	}
-	if err := os.Rename(s.draft.String(), s.table); errors.Is(err, fs.ErrExist) {
+	if err := os.Rename(s.Draft.String(), s.table); errors.Is(err, fs.ErrExist) {
 		return fault.Errorf(fault.Exists, "%s has appeared meanwhile, and shred never overwrites", s.table)
 	} else if err != nil {
 		return err
@@ -85,12 +90,12 @@ func (s *stage) create() error {
 	return syncFolders(schema, filepath.Dir(s.lock.Name()))
 }
 
-// merge links all of the table into the draft, but for the one file that the
+// Merge links all of the table into the draft, but for the one file that the
 // draft replaces, and then swaps the two.
-func (s *stage) merge(ctx context.Context, replaced string) error {
+func (s *Stage) Merge(ctx context.Context, replaced string) error {
 	var folders []string
 	err := fs.WalkDir(os.DirFS(s.table), ".", func(path string, entry fs.DirEntry, err error) error {
-		from, to := filepath.Join(s.table, path), filepath.Join(s.draft.String(), path)
+		from, to := filepath.Join(s.table, path), filepath.Join(s.Draft.String(), path)
 		switch err = cmp.Or(err, ctx.Err()); {
 		case err != nil || path == replaced:
 			return err
@@ -108,7 +113,7 @@ func (s *stage) merge(ctx context.Context, replaced string) error {
 		err = syncFolders(folders...)
 	}
 	if err == nil {
-		err = exchange(s.draft.String(), s.table)
+		err = exchange(s.Draft.String(), s.table)
 	}
 	if err != nil {
 		return fmt.Errorf("adding to %s: %w", s.table, err)

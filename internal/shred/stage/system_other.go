@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package shred
+package stage
 
 import (
 	"os"

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package shred
+package stage
 
 import (
 	"errors"
@@ -24,7 +24,7 @@ func tryLock(folder *os.File) (bool, error) {
 func exchange(a, b string) error {
 	err := swapNames(a, b)
 	if errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		return fault.Unsupportedf("--update of a plain folder on a file system that cannot swap two folders; use --format %s", Paimon)
+		return fault.Unsupportedf("--update of a plain folder on a file system that cannot swap two folders; use --format paimon")
 	}
 	return err
 }
