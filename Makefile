@@ -148,7 +148,7 @@ bench-ingest: build tools
 	$(BENCH)/json_ingest.py $(LAKES)/ingest --flightd ./flightd $(ARGS)
 
 bench-scaling: build $(LAKES)/maps10
-	$(BENCH)/scaling.py spark $(LAKES)/maps10 --flightd ./flightd
+	$(BENCH)/spark_reads.py $(LAKES)/maps10 --flightd ./flightd
 	$(BENCH)/scaling.py replicas $(LAKES)/maps10 --flightd ./flightd
 	$(BENCH)/scaling.py planning --flightd ./flightd
 

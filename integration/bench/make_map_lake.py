@@ -136,6 +136,11 @@ TABLES = [
 ]
 
 
+def frequent_key(lake: Path, table: str) -> str:
+    """The most frequent key of a table's map, as an expression in both dialects."""
+    return f"tags[{json.loads((lake / 'keys.json').read_text())[table][0]!r}]"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path)

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
-"""Measure Spark through flightd, a second replica, and the planning of many files.
+"""Measure a second replica, and the planning of many files.
 
-    scaling.py spark MAP_LAKE --flightd ./flightd [--table otel_resource]
     scaling.py replicas MAP_LAKE --flightd ./flightd [--table otel_event]
     scaling.py planning [FOLDER] --flightd ./flightd [--files 1000 10000 100000]
 
@@ -16,11 +15,8 @@ import itertools
 import json
 import os
 import shlex
-import statistics
-import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -28,74 +24,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import flight
 
-from wire import Server, command, difference
+from make_map_lake import frequent_key
+from stopwatch import medians, timed
+from wire import Server, command
 
 os.environ["FLIGHTD_SIGNING_KEY"] = "one key for the replicas of a benchmark"
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def cpu_seconds(pid: int) -> float:
-    """What a process and all below it have used."""
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
-        below = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True).stdout.split()
-        return ticks / os.sysconf("SC_CLK_TCK") + sum(cpu_seconds(int(child)) for child in below)
-    return 0
-
-
-def costed(work: Callable[[], object]) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU."""
-    before = cpu_seconds(os.getpid())
-    return timed(work), cpu_seconds(os.getpid()) - before
-
-
-def medians(rivals: Sequence[Callable[[], object]], runs: int) -> list[float]:
-    """The seconds of each, taken in turns."""
-    return [statistics.median(times) for times in zip(*([timed(work) for work in rivals] for _ in range(runs)))]
 
 
 def plan(server: Server, sql: str, partitions: int) -> flight.FlightInfo:
     options = flight.FlightCallOptions(headers=[(b"flightd-partitions", str(partitions).encode())])
     return server.client.get_flight_info(flight.FlightDescriptor.for_command(command(sql)), options)
-
-
-def frequent_key(lake: Path, table: str) -> str:
-    """The most frequent key of a table's map, as an expression in both dialects."""
-    return f"tags[{json.loads((lake / 'keys.json').read_text())[table][0]!r}]"
-
-
-def spark(program: list[str], args: argparse.Namespace) -> None:
-    """Both sides load, plan and collect in each run. flightd shares the cores with the executors."""
-    from spark_cluster import spark_cluster
-
-    with Server(program, args.lake) as server, spark_cluster(3072, {}) as session:
-        from flightd.spark import register
-
-        register(session)
-        print(f"{'table':14} {'rows':>11} {'time':>5} {'Parquet s':>10} {'flightd s':>10} {'ratio':>6}")
-        for table in args.table or ["otel_resource"]:
-            key = frequent_key(args.lake, table)
-
-            def native(table: str = table, key: str = key) -> pa.Table:
-                frame = session.read.parquet(str(args.lake / table)).selectExpr(f"{key} as value")
-                return frame.groupBy("value").count().toArrow()
-
-            def through(table: str = table, key: str = key) -> pa.Table:
-                options = {"uri": server.uri, "query": f"select {key} as value from {table}", "partitions": "2"}
-                return session.read.format("flightd").options(**options).load().groupBy("value").count().toArrow()
-
-            answer = native()
-            if wrong := difference(through(), answer):
-                raise AssertionError(f"{table}: {wrong}")
-            rows, runs = sum(answer["count"].to_pylist()), [costed(native) + costed(through) for _ in range(args.runs)]
-            seconds = [statistics.median(column) for column in zip(*runs)]
-            for clock, theirs, ours in zip(["wall", "CPU"], seconds[:2], seconds[2:]):
-                print(f"{table:14} {rows:11,} {clock:>5} {theirs:10.2f} {ours:10.2f} {theirs / ours:6.2f}", flush=True)
 
 
 def replicas(program: list[str], args: argparse.Namespace) -> None:
@@ -164,7 +102,7 @@ def planning(program: list[str], args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    measures = {"spark": spark, "replicas": replicas, "planning": planning}
+    measures = {"replicas": replicas, "planning": planning}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measure", choices=measures)
     parser.add_argument("lake", type=Path, nargs="?")
