@@ -3,6 +3,7 @@ import contextlib
 import pytest
 
 from harness import Server, corpus, open_oracle
+from harness.demo import running_demo
 
 
 @pytest.fixture
@@ -10,6 +11,19 @@ def serve():
     """Starts servers that end with the test: serve(lake, *flags)."""
     with contextlib.ExitStack() as servers:
         yield lambda *args, **kwargs: servers.enter_context(Server(*args, **kwargs))
+
+
+@pytest.fixture(scope="module")
+def server(lake):
+    """Serves the `lake` of a module of tests."""
+    with Server(lake) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with running_demo(tmp_path_factory.mktemp("demo")) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from harness import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Where the manual's examples expect a server.
+ADDRESS = "127.0.0.1:32010"
+
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "clients/python/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 BLOCK = re.compile(r"^(?:<!-- (\w+): ([^\n]*) -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -16,7 +24,7 @@ class Block:
     place: str
     language: str
     text: str
-    # From a comment above the block: `needs` names what keeps it from running here, `file` where it belongs.
+    # From a comment above the block: `test` names another test that runs it, `file` where it belongs.
     notes: dict[str, str]
 
 

@@ -12,12 +12,21 @@ import pytest
 import manual
 from harness import ROOT, Server, program
 
-ADDRESS = "127.0.0.1:32010"
+PAGE_NAMES = {page: str(page.relative_to(ROOT)) for page in manual.PAGES}
+# Free ports, and a short search.
+STAND_INS = {
+    f"--listen {manual.ADDRESS}": "--listen 127.0.0.1:0",
+    "--http 127.0.0.1:32011": "--http 127.0.0.1:0",
+    "cd integration && ../.tools/venv/bin/python": 'cd "$ROOT/integration" && "$PYTHON"',
+    "--count 100000": "--count 3",
+}
 
-# A command that would run until it is stopped must get as far as listening, and make only shows what it would do.
+# A command that would run until it is stopped must get as far as listening. make and pip only show what they would do,
+# and one for brokers that do not exist only has its flags read.
 PRELUDE = """
 set -euo pipefail
 flightd() {
+    if [[ $* == *kafka://* ]]; then "$FLIGHTD" "$@" --help; return; fi
     if [[ $1 != serve && " $* " != *" --serve "* || " $* " == *" --check "* ]]; then "$FLIGHTD" "$@"; return; fi
     : > served.log
     FLIGHTD_LISTEN=127.0.0.1:0 "$FLIGHTD" "$@" >> served.log &
@@ -26,6 +35,14 @@ flightd() {
 }
 ./flightd() { flightd "$@"; }
 make() { command make --directory "$ROOT" --dry-run "$@"; }
+pip() {
+    if [[ ! -d .git ]]; then
+        mkdir clients && cp -R "$ROOT/clients/python" clients && git init && git add clients
+        git -c user.name=test -c user.email=test@invalid commit --no-gpg-sign --message=Test
+    fi
+    "$PYTHON" -m pip "$@" --dry-run --no-index --no-build-isolation 2>&1 | tee pip.log >&2
+    ! grep 'does not provide the extra' pip.log
+}
 go() {
     if [[ $1 == run && $2 == ./cmd/flightd ]]; then flightd "${@:3}"; else command go -C "$ROOT" "$@"; fi
 }
@@ -33,15 +50,9 @@ go() {
 
 
 @pytest.fixture(scope="module")
-def sample_lake(tmp_path_factory, corpus_lake):
+def sample_lake(tmp_path_factory, demo, corpus_lake):
     """The demo's tables, and logs."""
-    scratch = tmp_path_factory.mktemp("manual")
-    with subprocess.Popen(
-        [program(), "demo", "--serve"], stdout=subprocess.PIPE, text=True, env=os.environ | {"TMPDIR": str(scratch)}
-    ) as demo:
-        assert any("listening on" in line for line in demo.stdout)
-        lake = shutil.copytree(next(scratch.glob("flightd-demo-*")), scratch / "lake")
-        demo.terminate()
+    lake = shutil.copytree(demo.lake, tmp_path_factory.mktemp("manual") / "lake")
     logs = duckdb.read_parquet(str(corpus_lake / "logs.parquet"))
     logs.project("*, to_json({'user': {'id': id}})::varchar as body").to_parquet(str(lake / "logs.parquet"))
     return lake
@@ -56,9 +67,14 @@ def package(tmp_path_factory):
     return site
 
 
+def runnable(page):
+    return [block for block in manual.blocks(page) if block.language in ("sh", "sql", "python") and not block.notes]
+
+
 def command_of(block, server):
-    text = block.text.replace(f"--listen {ADDRESS}", "--listen 127.0.0.1:0")
-    text = text.replace(ADDRESS, f"127.0.0.1:{server.port}")
+    text = block.text
+    for written, run in (STAND_INS | {manual.ADDRESS: f"127.0.0.1:{server.port}"}).items():
+        text = text.replace(written, run)
     return {
         "sh": ["bash", "-c", PRELUDE + text],
         "sql": [program(), "query", "--server", server.uri, "--format", "csv", "--", text],
@@ -66,18 +82,16 @@ def command_of(block, server):
     }[block.language]
 
 
-@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in manual.PAGES if runnable(page)], ids=PAGE_NAMES.get)
 def test_blocks_run(page, sample_lake, package, tmp_path):
-    blocks = [block for block in manual.blocks(page) if block.language in ("sh", "sql", "python") and not block.notes]
-    if not blocks:
-        return
     environment = os.environ | {
         "FLIGHTD": str(program()),
         "ROOT": str(ROOT),
+        "PYTHON": sys.executable,
         "PYTHONPATH": str(package),
     }
     with Server(shutil.copytree(sample_lake, tmp_path / "lake"), "--writable", "--metadata-ttl", "0") as server:
-        for block in blocks:
+        for block in runnable(page):
             done = subprocess.run(
                 command_of(block, server),
                 cwd=tmp_path,
@@ -90,7 +104,7 @@ def test_blocks_run(page, sample_lake, package, tmp_path):
             assert done.returncode == 0, f"{block.place}:\n{block.text}\n{done.stderr[-2000:]}"
 
 
-@pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", manual.PAGES, ids=PAGE_NAMES.get)
 def test_links_lead_somewhere(page):
     for path, heading in manual.links(page):
         assert path.exists(), path

@@ -12,12 +12,11 @@ TAGS = [[("a", "1"), ("b", "2"), ("a", "3")], [("c", "4")], [], None, [("b", Non
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def lake(tmp_path_factory):
     lake = tmp_path_factory.mktemp("rules")
     tags = pa.array(TAGS, pa.map_(pa.string(), pa.string()))
     pq.write_table(pa.table({"id": range(len(TAGS)), "tags": tags}), lake / "t.parquet")
-    with Server(lake) as server:
-        yield server
+    return lake
 
 
 def rows(table):

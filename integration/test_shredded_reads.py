@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from damage import copy_only
-from harness import MODES, Server, assert_same, open_oracle
+from harness import MODES, assert_same, open_oracle
 from lakes import failure, rows, run_writer, values, work
 
 TABLES = ["plain", "sequential", "lru", "roomy", "mixed"]
@@ -35,12 +35,6 @@ def lake(tmp_path_factory):
     for table in TABLES[:-1]:
         shutil.copytree(folder / "paimon.db" / table / "bucket-0", folder / f"loose_{table}")
     return folder
-
-
-@pytest.fixture(scope="module")
-def server(lake):
-    with Server(lake) as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ import pytest
 from pyspark import TaskContext
 from pyspark.sql import functions as sf
 
+import manual
 from bench.seaweed import Seaweed, free_ports, s3_section
 from bench.spark_cluster import spark_cluster
 from harness import FULL, ROOT, assert_same, leave_out, open_oracle
@@ -205,3 +206,16 @@ def test_an_unreachable_server_and_a_bad_option_fail_at_load(spark):
         reader.load()
     with pytest.raises(Exception, match="no option 'partition'; did you mean 'partitions'"):
         reader.option("partition", 3).load()
+
+
+def test_the_manuals_example(spark, serve, tmp_path, capsys):
+    (block,) = (block for block in manual.blocks(ROOT / "docs/scaling.md") if block.notes == {"test": "test_spark.py"})
+    tags = pa.array([{"service.name": "cart"}] * 3, pa.map_(pa.string(), pa.string()))
+    write(tmp_path / "metrics.parquet", {"ts": [1, 2, 3], "tags": tags})
+    try:
+        exec(block.text.replace(manual.ADDRESS, f"127.0.0.1:{serve(tmp_path).port}"), {"spark": spark})
+    finally:
+        from flightd.spark import register
+
+        register(spark, push_filters=True)
+    assert "|cart|3|" in capsys.readouterr().out.replace(" ", "")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import substrait_plans as s
-from harness import Server, assert_same, open_oracle
+from harness import assert_same, open_oracle
 from substrait_cases import Parser
 from test_substrait_cases import outcome
 
@@ -127,9 +127,8 @@ any_value((null, 4)::i32) = 4::i32
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("empty")) as running:
-        yield running
+def lake(tmp_path_factory):
+    return tmp_path_factory.mktemp("empty")
 
 
 def test_definitions(server):

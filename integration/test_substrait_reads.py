@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from adbc_driver_flightsql import dbapi
 
-from harness import MODES, Server
+from harness import MODES
 from substrait_plans import (
     DATE,
     I32,
@@ -59,12 +59,6 @@ def lake(tmp_path_factory):
     pq.write_table(table[GROUP:], folder / "t" / "rest.parquet", row_group_size=GROUP)
     pq.write_table(table[:1], folder.parent / "outside.parquet")
     return folder
-
-
-@pytest.fixture(scope="module")
-def server(lake):
-    with Server(lake) as running:
-        yield running
 
 
 def members(part, name):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import MODES, Server, assert_same, is_ordered, open_oracle
+from harness import MODES, assert_same, is_ordered, open_oracle
 from substrait_plans import (
     BOOL,
     FP64,
@@ -415,12 +415,6 @@ def lake(tmp_path_factory):
         for name, sql in TABLES.items():
             database.sql(sql).write_parquet(str(folder / f"{name}.parquet"))
     return folder
-
-
-@pytest.fixture(scope="module")
-def server(lake):
-    with Server(lake) as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

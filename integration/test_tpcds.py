@@ -6,7 +6,7 @@ import re
 import pytest
 
 import tpcds_lake
-from harness import FULL, Server, assert_same, open_oracle, shared
+from harness import FULL, assert_same, open_oracle, shared
 
 NUMBERS = range(1, 100)
 
@@ -28,12 +28,6 @@ def lake(tmp_path_factory):
 def expected(lake):
     with open_oracle(lake) as database:
         yield functools.cache(lambda number: database.sql(query(number)).to_arrow_table())
-
-
-@pytest.fixture(scope="module")
-def server(lake):
-    with Server(lake) as server:
-        yield server
 
 
 @pytest.mark.parametrize("mode", ["default", "substrait", "spilling"] if FULL else ["default"])

@@ -3,7 +3,7 @@
 import pyarrow.csv
 import pytest
 
-from harness import FULL, Server, assert_same, shared
+from harness import FULL, assert_same, shared
 
 
 @pytest.fixture(scope="module", params=["sf0.01", "sf0.1"] if FULL else ["sf0.01"])
@@ -12,9 +12,8 @@ def scale(request):
 
 
 @pytest.fixture(scope="module")
-def server(scale):
-    with Server(shared(f"testdata/tpch-data/{scale}")) as server:
-        yield server
+def lake(scale):
+    return shared(f"testdata/tpch-data/{scale}")
 
 
 # Without rules these queries are cross products, so that mode is left out.

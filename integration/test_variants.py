@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from damage import copy_only
-from harness import MODES, Server, assert_same, open_oracle, shared
+from harness import MODES, assert_same, open_oracle, shared
 from lakes import failure, rows, values, work
 from substrait_plans import plan, read
 
@@ -67,12 +67,6 @@ def lake(tmp_path_factory, oracle):
         oracle.execute(f"copy documents to '{folder / name}.parquet' {options}")
         oracle.execute(f"copy (from documents where id % 3 = {number}) to '{folder}/mixed/{name}.parquet' {options}")
     return folder
-
-
-@pytest.fixture(scope="module")
-def server(lake):
-    with Server(lake) as running:
-        yield running
 
 
 def parsed(texts):

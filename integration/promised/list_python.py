@@ -14,11 +14,18 @@ def describe(prefix: str, body: list[ast.stmt]) -> Iterator[str]:
         name = f"{prefix}.{node.name}"
         yield name
         if isinstance(node, ast.ClassDef):
-            yield from describe(name, node.body)
+            if not node.bases:  # else its members are those of another library's interface
+                yield from describe(name, node.body)
+                yield from (f"{name}.{attribute}" for attribute in attributes(node))
             continue
         positional = [argument.arg for argument in node.args.args if argument.arg != "self"]
         yield from (f"{name}({position}: {argument})" for position, argument in enumerate(positional))
         yield from (f"{name}({argument.arg}=)" for argument in node.args.kwonlyargs)
+
+
+def attributes(node: ast.ClassDef) -> set[str]:
+    stored = (each for each in ast.walk(node) if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store))
+    return {each.attr for each in stored if not each.attr.startswith("_")}
 
 
 def statements(path: Path) -> list[ast.stmt]:

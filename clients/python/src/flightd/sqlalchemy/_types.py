@@ -31,7 +31,7 @@ class Nested(types.Indexable, types.TypeEngine):
         # Of duplicate keys the first wins, as it does in SQL.
         return lambda pairs: None if pairs is None else dict(pairs) | dict(reversed(pairs))
 
-    def part(self, key: str | int) -> types.TypeEngine[Any]:
+    def _part(self, key: str | int) -> types.TypeEngine[Any]:
         """The type of what a key, a position or a field's name selects."""
         if pa.types.is_struct(self.arrow):
             return from_arrow(self.arrow.field(key).type)
@@ -40,7 +40,7 @@ class Nested(types.Indexable, types.TypeEngine):
     class Comparator(types.Indexable.Comparator, types.TypeEngine.Comparator):
         def _setup_getitem(self, index: Any) -> Any:
             assert isinstance(self.type, Nested)
-            part = self.type.part(index)
+            part = self.type._part(index)
             if isinstance(index, str | int):
                 # As a literal, the key is the same expression in SELECT and in GROUP BY.
                 index = bindparam(None, index, literal_execute=True)
