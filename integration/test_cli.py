@@ -183,3 +183,7 @@ def test_the_shell_takes_a_pipe(target):
 
 def test_version():
     assert re.match(rb"flightd \d+\.\d+\.\d+ ", output("version"))
+
+
+def test_wrong_arguments_show_the_usage():
+    assert "usage: flightd shred --lake LAKE SOURCE TARGET" in complaint("shred", "only_one")

@@ -104,6 +104,7 @@ def test_reflection(engine):
         sa.Table("missing", metadata, autoload_with=engine)
 
 
+@pytest.mark.filterwarnings("error::sqlalchemy.exc.SADeprecationWarning")
 def test_expressions(engine, corpus_oracle):
     logs, emp = (sa.Table(name, sa.MetaData(), autoload_with=engine) for name in ("logs", "emp"))
     service, day = logs.c.tags["service"], sa.func.date_trunc("day", logs.c.ts)

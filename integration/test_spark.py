@@ -208,6 +208,7 @@ def test_an_unreachable_server_and_a_bad_option_fail_at_load(spark):
         reader.option("partition", 3).load()
 
 
+@pytest.mark.filterwarnings("ignore:.*other uses of the same DataFrame")
 def test_the_manuals_example(spark, serve, tmp_path, capsys):
     (block,) = (block for block in manual.blocks(ROOT / "docs/scaling.md") if block.notes == {"test": "test_spark.py"})
     tags = pa.array([{"service.name": "cart"}] * 3, pa.map_(pa.string(), pa.string()))

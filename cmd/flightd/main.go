@@ -51,9 +51,21 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	for _, command := range commands {
-		root.AddCommand(withCompletion(command()))
+		root.AddCommand(withCompletion(withUsage(command())))
 	}
 	return root
+}
+
+// withUsage shows how to call a command when its arguments are wrong.
+func withUsage(command *cobra.Command) *cobra.Command {
+	check := command.Args
+	command.Args = func(command *cobra.Command, args []string) error {
+		if err := check(command, args); err != nil {
+			return fmt.Errorf("%w\nusage: flightd %s", err, command.Use)
+		}
+		return nil
+	}
+	return command
 }
 
 func versionCommand() *cobra.Command {

@@ -18,6 +18,8 @@ class Nested(types.Indexable, types.TypeEngine):
 
     __visit_name__ = "nested"
     hashable = False
+    if hasattr(types, "OperatorClass"):  # since SQLAlchemy 2.1
+        operator_classes = types.OperatorClass.ANY
 
     def __init__(self, arrow: pa.DataType) -> None:
         self.arrow = arrow
