@@ -129,15 +129,6 @@ func (t *cachedTable) remember(opened opened, latest loaded) {
 	t.opened, t.recent, t.charged = opened, recent, size
 }
 
-// expire makes the next query look at the table again.
-func (t *cachedTable) expire() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for i := range t.recent {
-		t.recent[i].at = time.Time{}
-	}
-}
-
 // forget returns the bytes that it freed.
 func (t *cachedTable) forget() int64 {
 	t.mu.Lock()

@@ -8,7 +8,6 @@ import (
 	"flightd/catalog/internal/folder"
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
-	"flightd/internal/store"
 	"flightd/internal/vector"
 )
 
@@ -79,24 +78,6 @@ type RESTConfig struct {
 	TokenURI   string
 	Scope      string
 }
-
-// The default ages of a listing.
-const (
-	localTTL  = time.Second
-	remoteTTL = 10 * time.Second
-)
-
-func (c *Config) ttl(remote bool) time.Duration {
-	switch {
-	case c.MetadataTTL != 0:
-		return c.MetadataTTL
-	case remote:
-		return remoteTTL
-	}
-	return localTTL
-}
-
-func (c S3Config) internal() store.S3Config { return store.S3Config(c) }
 
 var partitionTypes = map[string]*vector.Type{
 	"VARCHAR": vector.Text, "TEXT": vector.Text, "STRING": vector.Text, "BOOLEAN": vector.Bool,

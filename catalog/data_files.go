@@ -6,7 +6,6 @@ import (
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/memory"
-	"flightd/internal/plan"
 	"flightd/internal/scan"
 	"flightd/internal/store"
 	"flightd/internal/vector"
@@ -90,11 +89,13 @@ func (f DataFile) Read(ctx context.Context, task *reader.Task, request scan.Requ
 
 // Find returns which of the file's own fields holds a field of the table, or -1.
 func (f DataFile) Find(footer *reader.Footer, field int) int {
-	var mapping reader.Mapping
-	if f.file.Layout.Mapping != nil {
-		mapping = f.file.Layout.Mapping[field]
-	}
-	return footer.Find(f.snapshot.fields[field].Name, mapping)
+	return f.snapshot.findInFooter(field, f.file.Layout, footer)
 }
 
-var _ plan.StoredTable = (*Snapshot)(nil)
+func (s *Snapshot) findInFooter(field int, layout *table.Layout, footer *reader.Footer) int {
+	var mapping reader.Mapping
+	if layout.Mapping != nil {
+		mapping = layout.Mapping[field]
+	}
+	return footer.Find(s.fields[field].Name, mapping)
+}

@@ -40,6 +40,15 @@ func (l *Lake) current(ctx context.Context) (*directory, error) {
 	return l.listedSince(ctx, l.changed.oldestUsable(l.config.ttl(remote)))
 }
 
+// Refresh lists the lake anew, for a table that another process has seen first.
+func (l *Lake) Refresh(ctx context.Context) error {
+	_, err := l.listedSince(ctx, time.Now())
+	return err
+}
+
+// Relist makes the next query look for tables and views anew.
+func (l *Lake) Relist() { l.changed.set() }
+
 func (l *Lake) listedSince(ctx context.Context, oldest time.Time) (*directory, error) {
 	if d := l.directory.Load(); d != nil && d.listed.After(oldest) {
 		return d, nil

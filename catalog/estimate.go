@@ -7,7 +7,6 @@ import (
 	"flightd/catalog/internal/table"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
-	"flightd/reader"
 )
 
 const (
@@ -123,22 +122,6 @@ func (s *Snapshot) sampleFooters(field int, estimate *plan.Estimate) {
 	}
 	estimate.NullFraction = nulls / sampledRows
 	estimate.Distinct = min(most+(sum*max(s.Rows()/sampledRows, 1)-most)*novelty, valuesWithin(estimate.Min, estimate.Max, s.Rows()))
-}
-
-func (s *Snapshot) findInFooter(field int, layout *table.Layout, footer *reader.Footer) int {
-	name := s.fields[field].Name
-	if layout.Mapping != nil {
-		mapping := layout.Mapping[field]
-		for i := range footer.Fields {
-			if id, ok := footer.FieldID(i); ok && mapping.HasID && id == mapping.ID {
-				return i
-			}
-		}
-		if mapping.Name != "" {
-			name = mapping.Name
-		}
-	}
-	return vector.FindField(footer.Fields, name)
 }
 
 // areApart reports whether each sample's values lie above those of the one before.

@@ -11,6 +11,7 @@ import (
 	"flightd/internal/fault"
 )
 
+// A new format is one more argument here. Of two that describe a table, the first reads it.
 func init() {
 	table.Register(delta.Format, &table.Format{Name: "Hudi", Folder: ".hoodie"}, paimon.Format, iceberg.Format)
 }

@@ -14,7 +14,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -68,7 +67,7 @@ type Lake struct {
 func Open(ctx context.Context, config Config, pool *memory.Pool) (*Lake, error) {
 	l := &Lake{config: config, account: pool.NewAccount(), listing: newTurn(), configured: map[Name]configured{}}
 	l.env = &table.Env{
-		Places: store.NewPlaces(config.S3.internal()), Reader: reader.NewCache(pool), Pool: pool,
+		Places: store.NewPlaces(store.S3Config(config.S3)), Reader: reader.NewCache(pool), Pool: pool,
 		Log: cmp.Or(config.Log, slog.Default()),
 	}
 	l.writers, _ = lru.New[store.Location, *delta.Table](rememberedWriters) // which fails only for a size below one
@@ -158,43 +157,4 @@ func (l *Lake) reclaim(bytes int64) {
 		}
 		bytes -= t.forget()
 	}
-}
-
-// turn is a lock whose waiters notice cancellation.
-type turn chan struct{}
-
-func newTurn() turn { return make(turn, 1) }
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) end() { <-t }
-
-// lastChange is when this process last changed something that it caches. A time,
-// and not a flag, since a load that began before the change may end after it.
-type lastChange struct {
-	mu sync.Mutex
-	at time.Time
-}
-
-func (c *lastChange) set() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.at = time.Now()
-}
-
-// oldestUsable returns the time after which a load must have begun to be of use now.
-func (c *lastChange) oldestUsable(ttl time.Duration) time.Time {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if oldest := time.Now().Add(-max(ttl, 0)); oldest.After(c.at) {
-		return oldest
-	}
-	return c.at
 }

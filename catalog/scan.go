@@ -200,7 +200,7 @@ func (f *feed) taskOf(file *table.File) *reader.Task {
 func (t *cachedTable) blame(err error) error {
 	switch fault.KindOf(err) {
 	case fault.Corrupt, fault.Stale, fault.Denied, fault.Unsupported:
-		t.expire()
+		t.changed.set()
 		return inTable(t.name, err)
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"flightd/reader"
 )
 
+var _ plan.StoredTable = (*Snapshot)(nil)
+
 // Storage implements plan.StoredTable. It is for the engine alone.
 func (s *Snapshot) Storage(ctx context.Context) (*plan.Storage, error) {
 	files, err := s.DataFiles(ctx)

@@ -42,11 +42,15 @@ func (s *search) addViews(ctx context.Context, schema string, folder store.Locat
 	}
 	for _, entry := range entries {
 		title, isView := strings.CutSuffix(entry.Name(), viewSuffix)
-		if name := (Name{schema, title}); !isView || entry.IsFolder || entry.Refused != "" || !isFolderName(title) {
+		if !isView || entry.IsFolder || entry.Refused != "" || !isFolderName(title) {
 			continue
-		} else if s.views[name] = known[name]; known[name] == nil || known[name].file != entry.Object {
-			s.views[name] = &storedView{file: entry.Object}
 		}
+		name := Name{schema, title}
+		view := known[name]
+		if view == nil || view.file != entry.Object {
+			view = &storedView{file: entry.Object}
+		}
+		s.views[name] = view
 	}
 }
 

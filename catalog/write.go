@@ -189,6 +189,7 @@ func (l *Lake) writerOf(ctx context.Context, name Name) (*delta.Table, error) {
 	}
 	t := delta.NewTable(l.env, at)
 	if known, ok, _ := l.writers.PeekOrAdd(at, t); ok {
+		l.writers.Get(at) // a peek does not count as a use
 		return known, nil
 	}
 	return t, nil
@@ -202,6 +203,3 @@ func (l *Lake) noteChange(name Name) {
 		l.Relist()
 	}
 }
-
-// Relist makes the next query look for tables and views anew. It is for the engine alone.
-func (l *Lake) Relist() { l.changed.set() }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"flightd/internal/fault"
+	"flightd/internal/plan"
 	"flightd/internal/store"
 )
 
@@ -43,12 +45,18 @@ func failFrom(n int64, isFatal bool, work func() error) (wasReached bool, _ erro
 	return calls.Load() >= n, err
 }
 
-func TestAFailureAtAnyStorageCallLosesNothing(t *testing.T) {
-	template := newSite(t)
-	rows := [10][]int64{span(0, 6), span(6, 4)} // after ten commits the next is due for a checkpoint
+// tenRows has the ids 0 to 9 after its second commit. The eleventh has a checkpoint.
+func tenRows(t *testing.T, commits int) *site {
+	s, rows := newSite(t), make([][]int64, commits)
+	rows[0], rows[1] = span(0, 6), span(6, 4)
 	for i, ids := range rows {
-		check(t, template.write(byKind, ids, Progress{App: "test", From: int64(i - 1), To: int64(i)}))
+		check(t, s.write(byKind, ids, Progress{App: "test", From: int64(i - 1), To: int64(i)}))
 	}
+	return s
+}
+
+func TestAFailureAtAnyStorageCallLosesNothing(t *testing.T) {
+	template := tenRows(t, 10)
 	for name, change := range changes {
 		for _, isFatal := range []bool{false, true} {
 			for n, wasReached := int64(1), true; wasReached; n++ {
@@ -96,6 +104,32 @@ func (s *site) recoverFrom(outcome error, before, after []int64, apply func(*sit
 		return errors.Join(fmt.Errorf("the table held %v", ids), err)
 	}
 	return nil
+}
+
+func TestAHalfDroppedTableIsWholeOrSaysSo(t *testing.T) {
+	template, refusals := tenRows(t, 12), 0
+	for n, wasReached := int64(1), true; wasReached; n++ {
+		s := newSite(t)
+		check(t, os.CopyFS(s.root, os.DirFS(template.root)))
+		warm := s.another()
+		warm.expect(span(0, 10))
+		wasReached, _ = failFrom(n, true, func() error { return s.Drop(t.Context(), events) })
+		for _, reader := range []*site{warm, s.another()} {
+			ids, err := reader.read()
+			if err == nil && len(ids) == 10 || len(s.files("")) == 0 {
+				continue
+			}
+			_, earlier := reader.Snapshot(t.Context(), events, plan.TimeTravel{Version: new(int64(1))}, "")
+			for _, err := range []error{err, earlier, reader.write(byKind, span(10, 1))} {
+				if refusals++; err == nil || !strings.Contains(err.Error(), "drop it again") {
+					t.Fatalf("after a failure from call %d on, it has the ids %v, and gives %v", n, ids, err)
+				}
+			}
+		}
+	}
+	if refusals == 0 {
+		t.Error("no drop stopped half way")
+	}
 }
 
 // during runs something else just before the first call of a kind.

@@ -324,6 +324,12 @@ def test_a_delta_table_that_is_made_anew_is_read_anew(lake, server):
         assert values(server, "from anew") == [x]
 
 
+def test_delta_column_mapping_needs_its_feature(lake, server):
+    path = write(lake / "unmapped/a.parquet", {"x": [1]})
+    write_log(path.parent, 0, *metadata({"x": ("long", {})}, **{"delta.columnMapping.mode": "name"}), add(path))
+    assert values(server, "from unmapped") == [1]
+
+
 def test_an_unknown_delta_feature_is_refused_by_name(lake, server):
     write_log(lake / "future", 0, *metadata({"x": ("long", {})}, ["catalogManaged"]))
     assert "catalogManaged" in failure(server, "from future")

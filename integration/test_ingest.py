@@ -335,6 +335,11 @@ def test_csv_with_a_title_and_an_ambiguous_date(lake):
     assert lake.rows("select id, day::text, total from t") == [(1, "2026-04-03", 1.5)]
 
 
+def test_a_lone_name_that_passes_for_a_title_is_told_of(lake):
+    done = lake.run(lake.file(b"name\nSmith, John\nDoe, Jane\n", "names.csv"))
+    assert b"line 2 is taken for the header" in done.stderr and b"--header-line" in done.stderr
+
+
 def test_a_row_of_totals_does_not_turn_numbers_into_text_unnoticed(lake):
     done = lake.run(lake.file(b"id,n\n1,2\nTotal,2\n", "a.csv"))
     assert done.returncode == 0 and b"read as text in: id; --schema" in done.stderr

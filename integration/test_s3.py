@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import subprocess
 from urllib.parse import unquote
 
 import duckdb
@@ -14,7 +15,7 @@ import pytest
 from pyarrow import flight
 
 from bench.seaweed import KEY, REGION, SECRET, Proxy, Seaweed, s3_section
-from harness import ROOT, Server, assert_same, leave_out, shared
+from harness import ROOT, Server, assert_same, leave_out, program, shared
 from lakes import configured, failure, history, rows, run_writer, ticket_for, values, work, write
 from written import compact, cursor_on, insert_beside_compactions, read_by_deltalake, typed_rows
 
@@ -177,6 +178,11 @@ def test_a_vacuumed_object_is_named(seaweed, serve_s3, local):
     assert all(part in message for part in ["table main.t", uri, "vacuumed"])
 
 
+def deltalake_env(seaweed):
+    options = {"endpoint": seaweed.endpoint, "region": REGION, "access_key_id": KEY, "secret_access_key": SECRET}
+    return os.environ | {"STORAGE_OPTIONS": json.dumps(options | {"allow_http": "true"})}
+
+
 def test_a_bucket_is_written_as_a_disk_is(serve, seaweed, tmp_path):
     lake, flags = "s3://bucket/written", configured(tmp_path, s3_section(seaweed.endpoint))
     servers = [serve(lake, "--writable", *flags) for _ in range(2)]
@@ -191,13 +197,12 @@ def test_a_bucket_is_written_as_a_disk_is(serve, seaweed, tmp_path):
         cursor.adbc_ingest("noise", noise)
     assert other.query("from noise").equals(noise)
 
-    options = {"endpoint": seaweed.endpoint, "region": REGION, "access_key_id": KEY, "secret_access_key": SECRET}
-    env = os.environ | {"STORAGE_OPTIONS": json.dumps(options | {"allow_http": "true"})}
     requests = {
         "t": (f"{lake}/t", "select id from t order by id"),
         "typed": (f"{lake}/sales.db/typed", "select * from t"),
     }
-    read, want = read_by_deltalake(tmp_path, requests, env), duckdb.sql(typed_rows(0, 110)).to_arrow_table()
+    read = read_by_deltalake(tmp_path, requests, deltalake_env(seaweed))
+    want = duckdb.sql(typed_rows(0, 110)).to_arrow_table()
     assert read["t"]["id"].to_pylist() == list(range(16)) and len(read["t.files"]) == 1
     assert_same(read["typed"].select(want.column_names), want)
 
@@ -210,3 +215,20 @@ def test_a_bucket_is_written_as_a_disk_is(serve, seaweed, tmp_path):
     assert values(other, "show tables") == []
     one.query("create table t as select 'anew' as text")
     assert values(other, "from t") == ["anew"]
+
+
+def test_ingest_into_a_bucket(serve, seaweed, tmp_path):
+    lake, flags = "s3://bucket/ingested", configured(tmp_path, s3_section(seaweed.endpoint))
+
+    def ingest(text):
+        command = [program(), "ingest", "--lake", lake, *flags, "t", "-", "--partition-by", "kind", "--add-columns"]
+        return subprocess.run(command, input=text, capture_output=True, text=True, timeout=300)
+
+    for text in '{"id": 1, "kind": "a/b"}\n{"id": 2}\n', '{"id": 3, "kind": "c d", "note": "new"}\n':
+        done = ingest(text)
+        assert done.returncode == 0, done.stderr
+    assert "line 2" in ingest('{"id": 4}\n{"id": "five"}\n').stderr
+    want, query = [(1, "a/b", None), (2, None, None), (3, "c d", "new")], "select id, kind, note from t order by id"
+    assert rows(serve(lake, *flags), query) == want
+    read = read_by_deltalake(tmp_path, {"t": (f"{lake}/t", query)}, deltalake_env(seaweed))
+    assert [tuple(row.values()) for row in read["t"].to_pylist()] == want

@@ -35,9 +35,10 @@ func (l *Load) round(ctx, stop context.Context) (more bool, err error) {
 		return false, err
 	}
 	r := &round{Load: l}
-	if r.open, r.close = context.WithCancel(stop); l.config.CommitInterval > 0 {
-		r.close()
+	if l.config.CommitInterval > 0 {
 		r.open, r.close = context.WithTimeout(stop, l.config.CommitInterval)
+	} else {
+		r.open, r.close = context.WithCancel(stop)
 	}
 	defer r.close()
 	if l.table, err = l.engine.Lake().Describe(ctx, l.name); err != nil {

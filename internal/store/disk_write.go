@@ -199,16 +199,16 @@ func (u *diskUpload) isAt(name string) bool {
 func (d *Disk) Delete(ctx context.Context, names ...string) error {
 	root, err := os.OpenRoot(d.root)
 	if err != nil {
-		return describe(d.root, unlessMissing(err))
+		return describe(d.root, UnlessMissing(err))
 	}
 	defer root.Close()
 	for i, name := range names {
 		if err := cmp.Or(ctx.Err(), intercept(OpDelete, d, name)); err != nil {
 			return err
 		}
-		err := unlessMissing(root.Remove(name))
+		err := UnlessMissing(root.Remove(name))
 		if folder := path.Dir(name); err == nil && (i+1 == len(names) || path.Dir(names[i+1]) != folder) {
-			err = unlessMissing(syncFolder(root.Open(folder)))
+			err = UnlessMissing(syncFolder(root.Open(folder)))
 			pruneFolders(root, name)
 		}
 		if err != nil {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -36,118 +36,6 @@ func (b *Bucket) URI(path string) string {
 
 // Remote is true.
 func (*Bucket) Remote() bool { return true }
-
-// Stat describes the file or folder at a path. It lists, because the answer to
-// a HEAD request has no body to tell why it failed.
-func (b *Bucket) Stat(ctx context.Context, path string) (Entry, error) {
-	if path != "" {
-		first, err := b.list(ctx, minio.ListObjectsOptions{Prefix: path, Recursive: true, MaxKeys: 1})
-		switch {
-		case err != nil:
-			return Entry{}, err
-		case len(first) == 0:
-			return Entry{}, errMissing(b.URI(path))
-		case first[0].Path == path:
-			return first[0], nil
-		case strings.HasPrefix(first[0].Path, path+"/"):
-			return b.folder(path), nil
-		}
-	}
-	first, err := b.list(ctx, minio.ListObjectsOptions{Prefix: prefixOf(path), Recursive: true, MaxKeys: 1})
-	if err == nil && len(first) == 0 && path != "" {
-		err = errMissing(b.URI(path))
-	}
-	return b.folder(path), err
-}
-
-func (b *Bucket) folder(path string) Entry {
-	return Entry{Object: Object{Store: b, Path: path}, IsFolder: true}
-}
-
-func prefixOf(folder string) string {
-	if folder == "" {
-		return ""
-	}
-	return folder + "/"
-}
-
-// List returns what lies directly in a folder, in order of path.
-func (b *Bucket) List(ctx context.Context, folder, after string) ([]Entry, error) {
-	options := minio.ListObjectsOptions{Prefix: prefixOf(folder)}
-	if after != "" {
-		options.StartAfter = options.Prefix + after
-	}
-	entries, err := b.list(ctx, options)
-	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Path <= options.Prefix+after }), err
-}
-
-// ListTree returns the files below a folder at any depth, in order of path.
-func (b *Bucket) ListTree(ctx context.Context, folder string, skip func(name string) bool) ([]Entry, error) {
-	prefix := prefixOf(folder)
-	entries, err := b.list(ctx, minio.ListObjectsOptions{Prefix: prefix, Recursive: true})
-	if err != nil {
-		return nil, err
-	}
-	files := entries[:0]
-	for _, entry := range entries {
-		if skipped, ok := firstSkipped(entry.Path, len(prefix), skip); ok {
-			files = append(files, b.folder(skipped))
-		} else if !entry.IsFolder {
-			files = append(files, entry)
-		}
-	}
-	sortEntries(files)
-	return slices.Compact(files), nil
-}
-
-// firstSkipped returns the outermost folder of a key, from an offset on, whose name satisfies skip.
-func firstSkipped(key string, offset int, skip func(name string) bool) (string, bool) {
-	for offset < len(key) {
-		name, _, isFolder := strings.Cut(key[offset:], "/")
-		if isFolder && skip(name) {
-			return key[:offset+len(name)], true
-		}
-		offset += len(name) + 1
-	}
-	return "", false
-}
-
-// list follows every page, or with MaxKeys returns the first entry alone. A
-// retry goes on after the last page that arrived.
-func (b *Bucket) list(ctx context.Context, options minio.ListObjectsOptions) ([]Entry, error) {
-	if err := intercept(OpList, b, options.Prefix); err != nil {
-		return nil, err
-	}
-	options.FetchOwner = new(false)
-	var entries []Entry
-	err := b.request(ctx, strings.TrimSuffix(options.Prefix, "/"), func(ctx context.Context, progress func()) error {
-		for info := range b.client.ListObjectsIter(ctx, b.name, options) {
-			if info.Err != nil {
-				return info.Err
-			}
-			if entries = append(entries, b.entry(info)); options.MaxKeys > 0 {
-				return nil
-			}
-			if info.Key > options.StartAfter {
-				options.StartAfter = info.Key
-				progress()
-			}
-		}
-		return ctx.Err() // the iterator takes cancellation for the end
-	})
-	if err != nil {
-		return nil, err
-	}
-	sortEntries(entries)
-	return slices.Compact(entries), nil
-}
-
-func (b *Bucket) entry(info minio.ObjectInfo) Entry {
-	if folder, isFolder := strings.CutSuffix(info.Key, "/"); isFolder {
-		return b.folder(folder)
-	}
-	return Entry{Object: Object{Store: b, Path: info.Key, Size: info.Size, Version: info.ETag}, Modified: info.LastModified.UnixNano()}
-}
 
 // Fetch returns the whole of a file.
 func (b *Bucket) Fetch(ctx context.Context, path string) ([]byte, error) {
@@ -222,4 +110,18 @@ func (b *Bucket) readRange(ctx context.Context, object Object, into []byte, offs
 		return into, errReplaced(object)
 	}
 	return fill(into, body, progress)
+}
+
+// fill reads until the buffer is full, and returns the part that is not.
+func fill(buffer []byte, body io.Reader, progress func()) ([]byte, error) {
+	for len(buffer) > 0 {
+		n, err := body.Read(buffer)
+		if buffer = buffer[n:]; n > 0 {
+			progress()
+		}
+		if err != nil && len(buffer) > 0 {
+			return buffer, err
+		}
+	}
+	return nil, nil
 }

@@ -14,20 +14,12 @@ import (
 	"flightd/internal/fault"
 )
 
-// S3Config says how to reach an S3-compatible service. What is empty is taken
-// from where AWS's own tools look.
+// S3Config is catalog.S3Config, which explains the fields and converts to it.
 type S3Config struct {
-	// Endpoint is a URL such as http://localhost:8333. Empty means AWS.
-	Endpoint string
-	Region   string
-	// PathStyle, unless nil, says whether the bucket is named in the path or in
-	// the host. The default is the host for AWS and the path for other services.
-	PathStyle       *bool
-	AccessKeyID     string
-	SecretAccessKey string
-	SessionToken    string
-	// Anonymous sends no credentials, and looks for none.
-	Anonymous bool
+	Endpoint, Region                           string
+	PathStyle                                  *bool
+	AccessKeyID, SecretAccessKey, SessionToken string
+	Anonymous                                  bool
 }
 
 // instanceRoleTimeout bounds the wait for a metadata service that may not exist.

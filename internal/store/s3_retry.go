@@ -4,11 +4,9 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -40,7 +38,7 @@ func (b *Bucket) retry(ctx context.Context, path string, resumes bool, try attem
 	if err := b.checkCredentials(path); err != nil {
 		return err
 	}
-	for failures := 0; ; {
+	for failures, isRenewed := 0, false; ; {
 		progressed, err := b.tryOnce(ctx, try)
 		if progressed && resumes {
 			failures = 0
@@ -50,11 +48,11 @@ func (b *Bucket) retry(ctx context.Context, path string, resumes bool, try attem
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case failures == 1 && minio.ToErrorResponse(err).Code == "ExpiredToken":
-			b.credentials.Expire() // a file or a role may have newer ones
+		case !isRenewed && b.renew(minio.ToErrorResponse(err)):
+			isRenewed = true
 		case !isTransient(err):
 			return b.explain(path, err)
-		case failures == maxAttempts:
+		case failures >= maxAttempts:
 			return fault.Errorf(fault.Stale, "%s: the S3 service failed %d times, last with: %w", b.URI(path), failures, err)
 		}
 		pause := firstBackoff << (failures - 1)
@@ -81,6 +79,19 @@ func (b *Bucket) tryOnce(ctx context.Context, try attempt) (progressed bool, err
 		stall.Reset(stallTimeout)
 	})
 	return progressed, err
+}
+
+// renew reports whether a refused request may pass once it is signed anew.
+func (b *Bucket) renew(reply minio.ErrorResponse) bool {
+	switch reply.Code {
+	case "ExpiredToken", "ExpiredTokenException", "TokenRefreshRequired":
+		b.credentials.Expire() // a file or a role may have newer ones
+		return true
+	case minio.AuthorizationHeaderMalformed, minio.InvalidRegion, minio.AccessDenied:
+		// Without the right to ask for the region the client guesses, and learns it from such a reply.
+		return reply.Region != ""
+	}
+	return false
 }
 
 // checkCredentials keeps a failed lookup from passing as anonymous access.
@@ -110,8 +121,12 @@ func isTransient(err error) bool {
 
 var (
 	transientStatuses = []int{http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError}
-	// The first two also come in the body of a 200, when a multipart upload is completed.
-	transientCodes = []string{"InternalError", "SlowDown", "RequestTimeout", "ConditionalRequestConflict", "OperationAborted", "BadDigest"}
+	// These come with another status, such as the 200 that starts the reply to a completed upload.
+	transientCodes = []string{
+		"InternalError", "ServiceUnavailable", "RequestTimeout", "ConditionalRequestConflict", "OperationAborted", "BadDigest",
+		"SlowDown", "SlowDownRead", "SlowDownWrite", "Throttling", "ThrottlingException", "RequestLimitExceeded", "RequestThrottled",
+	}
+	wrongRegionCodes = []string{"PermanentRedirect", minio.AuthorizationHeaderMalformed, minio.InvalidRegion}
 )
 
 func (b *Bucket) explain(path string, err error) error {
@@ -128,50 +143,12 @@ func (b *Bucket) explain(path string, err error) error {
 		return fault.Invalidf("%s: the bucket %q does not exist", b.URI(path), b.name)
 	case reply.StatusCode == http.StatusNotFound:
 		return errMissing(b.URI(path))
+	case reply.Region != "" && slices.Contains(wrongRegionCodes, reply.Code):
+		return fault.Invalidf("%s: the bucket is in the region %q; set region or AWS_REGION to that", b.URI(path), reply.Region)
 	case reply.Code == "InvalidObjectState":
 		return fault.Invalidf("%s is archived, and must be restored before it can be read", b.URI(path))
 	case reply.StatusCode == http.StatusForbidden || reply.StatusCode == http.StatusUnauthorized:
 		return fault.Errorf(fault.Denied, "%s: S3 refused the credentials: %s: %w", b.URI(path), reply.Code, err)
 	}
 	return fault.Invalidf("%s: S3 answered %s: %w", b.URI(path), reply.Code, err)
-}
-
-// fill reads until the buffer is full, and returns the part that is not.
-func fill(buffer []byte, body io.Reader, progress func()) ([]byte, error) {
-	for len(buffer) > 0 {
-		n, err := body.Read(buffer)
-		if buffer = buffer[n:]; n > 0 {
-			progress()
-		}
-		if err != nil && len(buffer) > 0 {
-			return buffer, err
-		}
-	}
-	return nil, nil
-}
-
-// lentBody is the body of one attempt. The transport may go on reading after
-// the request has failed, when the bytes are no longer ours to lend.
-type lentBody struct {
-	mu       sync.Mutex
-	rest     []byte
-	progress func()
-}
-
-func (b *lentBody) Read(into []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if len(b.rest) == 0 {
-		return 0, io.EOF
-	}
-	n := copy(into, b.rest)
-	b.rest = b.rest[n:]
-	b.progress()
-	return n, nil
-}
-
-func (b *lentBody) takeBack() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.rest = nil
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"flightd/internal/fault"
@@ -125,6 +126,59 @@ func TestListingsGoOnPastEmptyAndFalsePages(t *testing.T) {
 	if check(t, err); len(entries) != 2 || entries[1].Path != "b" {
 		t.Errorf("got %v", entries)
 	}
+}
+
+func TestAListingThatGoesRoundIsEnded(t *testing.T) {
+	var page strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&page, "<Contents><Key>%04d</Key></Contents>", i)
+	}
+	object := serveBucket(t, keys, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "<ListBucketResult>%s<IsTruncated>true</IsTruncated><NextContinuationToken>1</NextContinuationToken></ListBucketResult>", &page)
+	})
+	if _, err := object.Store.List(t.Context(), "", ""); err == nil || !strings.Contains(err.Error(), "repeats a page") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func answerError(w http.ResponseWriter, status int, code, region string) {
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<Error><Code>%s</Code><Region>%s</Region></Error>", code, region)
+}
+
+func TestRefusalsThatPassAreRetried(t *testing.T) {
+	codes := []string{"Throttling", "ExpiredToken", "RequestLimitExceeded"}
+	var served atomic.Int64
+	_, err := read(t, serveBucket(t, keys, func(w http.ResponseWriter, r *http.Request) {
+		if n := int(served.Add(1)); n <= len(codes) {
+			answerError(w, http.StatusBadRequest, codes[n-1], "")
+		} else {
+			serveVersion("v1")(w, r)
+		}
+	}))
+	check(t, err)
+}
+
+func TestTheRegionIsLearnedOrNamed(t *testing.T) {
+	object := serveBucket(t, keys, func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Query().Has("location"):
+			answerError(w, http.StatusForbidden, minio.AccessDenied, "")
+		case !strings.Contains(r.Header.Get("Authorization"), "/eu-west-1/"):
+			answerError(w, http.StatusBadRequest, minio.AuthorizationHeaderMalformed, "eu-west-1")
+		default:
+			serveVersion("v1")(w, r)
+		}
+	})
+	if _, err := read(t, object); err == nil || !strings.Contains(err.Error(), `in the region "eu-west-1"`) {
+		t.Errorf("with another region set: %v", err)
+	}
+	bucket := object.Store.(*Bucket)
+	withoutRegion, err := minio.NewCore(bucket.client.EndpointURL().Host, &minio.Options{Creds: bucket.credentials, MaxRetries: 1})
+	check(t, err)
+	bucket.client = withoutRegion // as it is for AWS
+	_, err = read(t, object)
+	check(t, err)
 }
 
 func TestAnUntrustedCertificateIsNotRetried(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"sync"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -116,7 +117,7 @@ func (b *Bucket) Delete(ctx context.Context, paths ...string) error {
 		err := b.request(ctx, path, func(ctx context.Context, _ func()) error {
 			return b.client.RemoveObject(ctx, b.name, path, minio.RemoveObjectOptions{})
 		})
-		if unlessMissing(err) != nil {
+		if UnlessMissing(err) != nil {
 			return err
 		}
 	}
@@ -223,4 +224,30 @@ func (u *bucketUpload) Abort() {
 func (u *bucketUpload) free() {
 	memory.Free(u.account, u.buffer)
 	u.buffer = nil
+}
+
+// lentBody is the body of one attempt. The transport may go on reading after
+// the request has failed, when the bytes are no longer ours to lend.
+type lentBody struct {
+	mu       sync.Mutex
+	rest     []byte
+	progress func()
+}
+
+func (b *lentBody) Read(into []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.rest) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(into, b.rest)
+	b.rest = b.rest[n:]
+	b.progress()
+	return n, nil
+}
+
+func (b *lentBody) takeBack() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.rest = nil
 }

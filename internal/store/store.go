@@ -96,9 +96,14 @@ func errReplaced(o Object) error {
 	return fault.Errorf(fault.Stale, "%s was replaced after the query was planned; run the query again", o)
 }
 
+// ErrVacuumed is the error for a missing file that a table's metadata names.
+func ErrVacuumed(at Location) error {
+	return fault.Corruptf("%s is named by the table's metadata, and may have been vacuumed: %w", at, fs.ErrNotExist)
+}
+
 func errRemoved(o Object) error {
 	if o.Version == "" {
-		return fault.Corruptf("%s is named by the table's metadata, and may have been vacuumed: %w", o, fs.ErrNotExist)
+		return ErrVacuumed(o.Location())
 	}
 	return fault.Errorf(fault.Stale, "%s was removed after the query was planned; run the query again: %w", o, fs.ErrNotExist)
 }

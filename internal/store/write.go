@@ -52,7 +52,8 @@ func (l Location) Delete(ctx context.Context) error { return l.Store.Delete(ctx,
 
 func errExists(uri string) error { return fault.Invalidf("%s: %w", uri, fs.ErrExist) }
 
-func unlessMissing(err error) error {
+// UnlessMissing is nil for an error that says only that nothing is there.
+func UnlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -120,6 +120,11 @@ var knownFeatures = []string{
 	"vacuumProtocolCheck", "variantType", "variantType-preview", "variantShredding", "variantShredding-preview",
 }
 
+// mapsColumns reports whether the property delta.columnMapping.mode counts.
+func (p *protocol) mapsColumns() bool {
+	return p.ReaderVersion == 2 || slices.Contains(p.ReaderFeatures, "columnMapping")
+}
+
 func (p *protocol) check() error {
 	if p.ReaderVersion > newestReaderVersion {
 		return fault.Unsupportedf("Delta reader version %d", p.ReaderVersion)

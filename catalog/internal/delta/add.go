@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"flightd/catalog/internal/datafile"
+	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
 	"flightd/internal/names"
 	"flightd/internal/vector"
@@ -20,7 +21,6 @@ const (
 	measuredLeaves = 32
 	// longestFolder keeps a partition's folder within what file systems allow. Readers go by the log.
 	longestFolder = 200
-	nullFolder    = "__HIVE_DEFAULT_PARTITION__"
 )
 
 // addition returns the action that puts a new file into the table.
@@ -119,7 +119,7 @@ func encodePartition(columns []string, values []vector.Value) (textMap, error) {
 func folderOf(columns []string, values textMap) string {
 	folders := make([]string, len(columns))
 	for i, column := range columns {
-		text := nullFolder
+		text := table.NullPartition
 		if value := lookUp(values, column); value != "" {
 			text = escape(value)
 		}

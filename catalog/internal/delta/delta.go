@@ -51,6 +51,9 @@ func (l *Loader) Load(ctx context.Context, want table.Want) (*table.State, error
 	if err := l.refresh(ctx); err != nil {
 		return nil, err
 	}
+	if l.newest.metadata.isDropped() {
+		return nil, errDropped // and so are its earlier versions
+	}
 	if want.Pinned == "" {
 		return l.travel(ctx, want)
 	}
@@ -114,6 +117,8 @@ func (l *Loader) refresh(ctx context.Context) error {
 	r, err := l.rebuild(ctx, log, log.newest)
 	if err == nil {
 		l.newest = r
+	} else if isDropped, _ := l.endsInDrop(ctx, log); isDropped {
+		return errDropped
 	}
 	return err
 }

@@ -14,7 +14,11 @@ const dropOperation = "DROP TABLE"
 // dropped, which stops other writers, and deletes that commit last. So if it is
 // interrupted, the next Drop finishes the work.
 func (t *Table) Drop(ctx context.Context) error {
-	isBegun, err := t.isDropBegun(ctx)
+	log, err := t.listFromLastCheckpoint(ctx)
+	if err != nil {
+		return err
+	}
+	isBegun, err := t.endsInDrop(ctx, log)
 	if err == nil && !isBegun {
 		_, err = t.commit(ctx, operation{name: dropOperation}, func(r *replay) ([]action, error) {
 			switch {
@@ -34,13 +38,12 @@ func (t *Table) Drop(ctx context.Context) error {
 	return t.deleteAll(ctx)
 }
 
-// isDropBegun reads only the last commit, since the others may be gone.
-func (t *Table) isDropBegun(ctx context.Context) (bool, error) {
-	log, err := t.listFromLastCheckpoint(ctx)
-	if err != nil || log.commits[log.newest].Store == nil {
-		return false, err
+// endsInDrop reads only the last commit, since the others may be gone.
+func (l *Loader) endsInDrop(ctx context.Context, log *listing) (bool, error) {
+	if log.commits[log.newest].Store == nil {
+		return false, nil
 	}
-	actions, err := readJSON(ctx, t.commitAt(log.newest))
+	actions, err := readJSON(ctx, l.commitAt(log.newest))
 	return slices.ContainsFunc(actions, func(a action) bool { return a.Metadata != nil && a.Metadata.isDropped() }), err
 }
 
@@ -70,5 +73,5 @@ func (t *Table) deleteAll(ctx context.Context) error {
 // listFiles returns the table's own files, and none behind a link to another folder.
 func (t *Table) listFiles(ctx context.Context) ([]store.Entry, error) {
 	entries, err := t.root.Store.ListTree(ctx, t.root.Path, func(string) bool { return false })
-	return slices.DeleteFunc(entries, func(entry store.Entry) bool { return entry.IsLinked }), unlessMissing(err)
+	return slices.DeleteFunc(entries, func(entry store.Entry) bool { return entry.IsLinked }), store.UnlessMissing(err)
 }

@@ -27,7 +27,7 @@ func versionPrefix(version int64) string { return fmt.Sprintf("%020d", version) 
 
 func (l *Loader) list(ctx context.Context, from int64) (*listing, error) {
 	entries, err := l.log.Store.List(ctx, l.log.Path, versionPrefix(from))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if store.UnlessMissing(err) != nil {
 		return nil, err
 	}
 	found := &listing{commits: map[int64]store.Entry{}, checkpoints: map[int64][]store.Entry{}, newest: -1}

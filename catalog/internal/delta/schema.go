@@ -54,7 +54,7 @@ type schema struct {
 
 func newSchema(m *metadata, p *protocol) (*schema, error) {
 	s := &schema{partitions: map[string]*table.Partition{}}
-	if p.ReaderVersion >= 2 {
+	if p.mapsColumns() {
 		s.mode = m.Configuration["delta.columnMapping.mode"]
 	}
 	switch {

@@ -135,7 +135,7 @@ func (t *Table) checkVacant(ctx context.Context) error {
 	}
 	entries, err := t.root.List(ctx)
 	if err != nil {
-		return unlessMissing(err)
+		return store.UnlessMissing(err)
 	}
 	switch format, err := table.Detect(ctx, entries); {
 	case err != nil || format == Format:
@@ -148,18 +148,11 @@ func (t *Table) checkVacant(ctx context.Context) error {
 	if !hasLog && slices.ContainsFunc(files, func(file store.Entry) bool { return !folder.IsHidden(file.Name()) }) {
 		return errNotDelta("a plain folder")
 	}
-	return unlessMissing(err)
+	return store.UnlessMissing(err)
 }
 
 func errNotDelta(what string) error {
 	return fault.Errorf(fault.Denied, "it is %s, and flightd changes only Delta tables", what)
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 // featuresVersion is the writer version at which a protocol lists its features.
@@ -217,7 +210,7 @@ const creatingFolder = "_creating"
 func IsUnborn(ctx context.Context, root store.Location) (bool, error) {
 	l := New(nil, root)
 	if _, err := l.log.Join(creatingFolder).Stat(ctx); err != nil {
-		return false, unlessMissing(err)
+		return false, store.UnlessMissing(err)
 	}
 	log, err := l.list(ctx, 0)
 	return err == nil && log.newest < 0, err

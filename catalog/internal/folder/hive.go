@@ -14,9 +14,6 @@ import (
 	"flightd/internal/vector"
 )
 
-// nullMarker is the folder of the rows whose partition column is NULL.
-const nullMarker = "__HIVE_DEFAULT_PARTITION__"
-
 // guesses are the types that a partition column may take by itself. Each form
 // prints back as it was written, so 007 is no number.
 var guesses = []struct {
@@ -118,12 +115,12 @@ func (l *Loader) partitionType(key string, stored *vector.Type, values []string)
 
 // isAbsent reports whether a value is NULL in a column that is not text.
 func isAbsent(text string) bool {
-	return text == nullMarker || text == "" || strings.EqualFold(text, "null")
+	return text == table.NullPartition || text == "" || strings.EqualFold(text, "null")
 }
 
 // MeansNull reports whether a folder's value is NULL in a column of a type.
 func MeansNull(text string, t *vector.Type) bool {
-	return text == nullMarker || t.Kind != vector.KindText && isAbsent(text)
+	return text == table.NullPartition || t.Kind != vector.KindText && isAbsent(text)
 }
 
 func partitionValue(parser *table.Parser, text string, t *vector.Type) (vector.Value, error) {

@@ -24,15 +24,8 @@ const (
 	listingPatience = time.Second
 )
 
-// RESTConfig is catalog.RESTConfig.
-type RESTConfig struct {
-	URI        string
-	Warehouse  string
-	Token      string
-	Credential string
-	TokenURI   string
-	Scope      string
-}
+// RESTConfig is catalog.RESTConfig, which explains the fields and converts to it.
+type RESTConfig struct{ URI, Warehouse, Token, Credential, TokenURI, Scope string }
 
 // Identifier names a table of a REST catalog.
 type Identifier struct {
@@ -173,7 +166,9 @@ func (c *Catalog) search(ctx context.Context, parent []string) ([]Identifier, er
 func (c *Catalog) listAll(ctx context.Context, query url.Values, path ...string) (all listPage, err error) {
 	for seen := map[string]bool{}; ; {
 		var page listPage
-		if err := c.client.get(ctx, &page, query, path...); err != nil {
+		if err := c.client.get(ctx, &page, query, path...); err != nil && len(seen) > 0 {
+			return all, withoutRefusal("following a listing", err)
+		} else if err != nil {
 			return all, err
 		}
 		all.Namespaces, all.Identifiers = append(all.Namespaces, page.Namespaces...), append(all.Identifiers, page.Identifiers...)

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -142,8 +141,7 @@ func (c *restClient) tokenOtherThan(ctx context.Context, refused string) (string
 		Token string `json:"access_token"`
 	}
 	if err := c.send(ctx, &granted, http.MethodPost, cmp.Or(c.config.TokenURI, c.config.URI+"/v1/oauth/tokens"), "", form); err != nil {
-		// Its status says nothing of what was to be listed, so it is not kept.
-		return "", fault.Errorf(fault.KindOf(err), "getting a token: %s", err.Error())
+		return "", withoutRefusal("getting a token", err)
 	} else if granted.Token == "" {
 		return "", fault.Errorf(fault.Denied, "the catalog %s granted no access_token", c.config.URI)
 	}
@@ -196,10 +194,17 @@ func newRefusal(uri string, response *http.Response, body []byte) refusal {
 		Error       struct{ Message string }
 		Description string `json:"error_description"` // OAuth's
 	}
-	_ = json.Unmarshal(body, &reply)                               // the status alone will do
-	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // and so will our own pauses
-	wait := time.Duration(min(seconds, int(longestRetryAfter.Seconds()))) * time.Second
-	return refusal{uri, response.StatusCode, cmp.Or(reply.Error.Message, reply.Description), wait}
+	_ = json.Unmarshal(body, &reply) // the status alone will do
+	return refusal{uri, response.StatusCode, cmp.Or(reply.Error.Message, reply.Description), retryAfter(response.Header.Get("Retry-After"))}
+}
+
+// retryAfter reads a number of seconds or a date. It is zero for any other text.
+func retryAfter(text string) time.Duration {
+	wait, _ := time.ParseDuration(text + "s")
+	if at, err := http.ParseTime(text); err == nil {
+		wait = time.Until(at)
+	}
+	return min(max(wait, 0), longestRetryAfter)
 }
 
 func (r refusal) Error() string {
@@ -235,4 +240,9 @@ func (r refusal) classified() error {
 func refusalIn(err error) refusal {
 	r, _ := errors.AsType[refusal](err)
 	return r
+}
+
+// withoutRefusal drops a status that would pass for that of a missing namespace.
+func withoutRefusal(doing string, err error) error {
+	return fault.Errorf(fault.KindOf(err), "%s: %s", doing, err.Error())
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -79,6 +80,28 @@ func TestARefusedTokenIsNotAnEmptyNamespace(t *testing.T) {
 		})
 		if _, err := catalog.Tables(t.Context(), 0); err == nil || !strings.Contains(err.Error(), "token") {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestARefusedPageIsNotAnEmptyNamespace(t *testing.T) {
+	catalog := serveCatalog(t, map[string][]any{
+		"/v1/oauth/tokens": {token}, "/v1/config": {"{}"}, "/v1/namespaces": {`{"namespaces": [["a"]]}`}, "/v1/namespaces?parent=a": {"{}"},
+		"/v1/namespaces/a/tables":             {`{"identifiers": [{"name": "t"}], "next-page-token": "n"}`},
+		"/v1/namespaces/a/tables?pageToken=n": {http.StatusBadRequest},
+	})
+	if tables, err := catalog.Tables(t.Context(), 0); err == nil || !strings.Contains(err.Error(), "400") {
+		t.Errorf("got %v, %v", tables, err)
+	}
+}
+
+func TestRetryAfterIsSecondsOrADate(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"": 0, "soon": 0, "2": 2 * time.Second, "600": longestRetryAfter,
+		"Sun, 06 Nov 1994 08:49:37 GMT": 0, "Fri, 31 Dec 2100 23:59:59 GMT": longestRetryAfter,
+	} {
+		if got := retryAfter(text); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
 }

@@ -4,9 +4,7 @@ package paimon
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -65,7 +63,7 @@ func (n numbered) sorted() []int64 { return slices.Sorted(maps.Keys(n)) }
 
 func (l *Loader) list(ctx context.Context, kind string) (numbered, error) {
 	entries, err := l.root.Join(kind).List(ctx)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if store.UnlessMissing(err) != nil {
 		return nil, err
 	}
 	files := numbered{}

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// NullPartition is the value in the name of a key=value folder whose rows have NULL.
+const NullPartition = "__HIVE_DEFAULT_PARTITION__"
+
 // EscapePartition spells one side of a key=value folder's name, as Hive and Paimon do.
 func EscapePartition(text string) string {
 	var escaped strings.Builder

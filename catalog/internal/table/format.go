@@ -2,8 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 
@@ -40,7 +38,7 @@ func Detect(ctx context.Context, entries []store.Entry) (*Format, error) {
 			return f, nil
 		case entries[i].IsFolder:
 			inside, err := entries[i].Location().List(ctx)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if store.UnlessMissing(err) != nil {
 				return nil, err
 			}
 			if slices.ContainsFunc(inside, func(e store.Entry) bool { return f.Holds(e.Name()) }) {

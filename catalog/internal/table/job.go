@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"sync"
 
-	"flightd/internal/fault"
 	"flightd/internal/memory"
 	"flightd/internal/scan"
 	"flightd/internal/store"
@@ -90,7 +89,7 @@ func (j *Job) ReadFiles(ctx context.Context, tasks []*reader.Task, fields []vect
 func (j *Job) Fetch(ctx context.Context, at store.Location) ([]byte, error) {
 	data, err := at.Fetch(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Corruptf("%s is named by the table's metadata, and may have been vacuumed: %w", at, fs.ErrNotExist)
+		return nil, store.ErrVacuumed(at)
 	} else if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,8 @@ func (s *splitter) begin(c *chunk) error {
 	}
 	s.layout, c.layout, c.at, c.line = layout, layout, header.end, int64(header.breaks)+1
 	if header.line > 1 && s.options.HeaderLine == 0 {
-		s.options.Notice("%s: line %d is the header, and the lines above it are skipped", s.origin.Name, header.line)
+		s.options.Notice("%s: line %d is taken for the header, and what is above it for a title; if the header is there, say --header-line N",
+			s.origin.Name, header.line)
 	}
 	return nil
 }

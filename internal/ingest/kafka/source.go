@@ -32,8 +32,9 @@ type Source struct {
 	partitions map[int32]*partition
 	fetched    []*kgo.Record // and not yet in a chunk
 	// ends are the offsets at which StopAtEnd stops.
-	ends                 map[int32]int64
-	refreshed, lastHeard time.Time
+	ends      map[int32]int64
+	refreshed time.Time
+	silent    time.Duration // spent in fetches since the last record
 }
 
 // partition holds three offsets, each of the next record.
@@ -134,7 +135,7 @@ func (s *Source) assign(ctx context.Context, added []int32, fromLatest bool) err
 		p.fetched, s.partitions[id], offsets[id] = p.given, p, kgo.NewOffset().At(p.given)
 	}
 	s.client.AddConsumePartitions(map[string]map[int32]kgo.Offset{s.name: offsets})
-	s.lastHeard = time.Now()
+	s.silent = 0
 	return nil
 }
 
@@ -151,8 +152,8 @@ func (s *Source) deleted(id int32, next, start int64) error {
 // Next implements record.Splitter.
 func (s *Source) Next(ctx context.Context, size int) (record.Chunk, error) {
 	for len(s.fetched) == 0 {
-		if s.config.StopAtEnd && s.isAtEnd() {
-			return nil, nil
+		if isAtEnd, err := s.isAtEnd(ctx); isAtEnd || err != nil {
+			return nil, s.described(err)
 		}
 		if err := s.poll(ctx); err != nil {
 			return nil, s.described(err)
@@ -176,13 +177,35 @@ func (s *Source) Next(ctx context.Context, size int) (record.Chunk, error) {
 // nothing that can be read, as after compaction.
 const silence = 30 * time.Second
 
-func (s *Source) isAtEnd() bool {
+// isAtEnd reports whether StopAtEnd stops here.
+func (s *Source) isAtEnd(ctx context.Context) (bool, error) {
+	if !s.config.StopAtEnd {
+		return false, nil
+	}
+	var behind []int32
 	for id, p := range s.partitions {
 		if p.given < s.ends[id] {
-			return s.refreshed.Sub(s.lastHeard) > silence
+			behind = append(behind, id)
 		}
 	}
-	return true
+	if len(behind) == 0 || s.silent <= silence {
+		return len(behind) == 0, nil
+	}
+	// A partition without a leader is silent too, since the client retries without a word.
+	patient, cancel := patience(ctx)
+	defer cancel()
+	if _, err := listOffsets(patient, s.client, s.name, behind, latest); err != nil {
+		return false, fmt.Errorf("the last records cannot be fetched: %w", err)
+	}
+	slices.Sort(behind)
+	s.options.Notice("no record has come for %s from the last offsets of the partitions %v; stopping before them", silence, behind)
+	return true, nil
+}
+
+// patience is the context of a question about the topic. The end of a round must
+// not cut that short, or with short rounds it would never be answered.
+func patience(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), requestPatience)
 }
 
 func (s *Source) poll(ctx context.Context) error {
@@ -193,8 +216,11 @@ func (s *Source) poll(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.config.Refresh)
 	defer cancel()
+	began := time.Now()
+	fetches := s.client.PollFetches(ctx)
+	s.silent += time.Since(began)
 	var failure error
-	s.client.PollFetches(ctx).EachPartition(func(fetched kgo.FetchTopicPartition) {
+	fetches.EachPartition(func(fetched kgo.FetchTopicPartition) {
 		if ctx.Err() == nil || !errors.Is(fetched.Err, ctx.Err()) {
 			failure = cmp.Or(failure, s.receive(fetched.FetchPartition))
 		}
@@ -204,8 +230,7 @@ func (s *Source) poll(ctx context.Context) error {
 
 // refreshOrWarn outlasts brokers that are down, as fetches do.
 func (s *Source) refreshOrWarn(ctx context.Context) error {
-	// The end of a round must not cut this short, or with short rounds it would never be done.
-	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestPatience)
+	patient, cancel := patience(ctx)
 	defer cancel()
 	err := s.refresh(patient)
 	refusal, isRefusal := errors.AsType[*kerr.Error](err)
@@ -232,7 +257,7 @@ func (s *Source) receive(fetched kgo.FetchPartition) error {
 			return err
 		}
 	}
-	s.fetched, s.lastHeard = append(s.fetched, fetched.Records...), time.Now()
+	s.fetched, s.silent = append(s.fetched, fetched.Records...), 0
 	p.fetched = fetched.Records[len(fetched.Records)-1].Offset + 1
 	return nil
 }
