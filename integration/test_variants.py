@@ -7,7 +7,7 @@ import pytest
 
 from damage import copy_only
 from harness import MODES, assert_same, open_oracle, shared
-from lakes import failure, rows, values, work
+from lakes import failure, rows, run_writer, values, work
 from substrait_plans import plan, read
 
 ROWS, GROUP = 6144, 2048
@@ -175,6 +175,25 @@ def test_a_delta_table(lake, serve, tmp_path):
     server = serve(tmp_path)
     assert values(server, "select v.user.name::varchar from t where v.n = 5000") == ["usér 5"]
     assert values(server, "select count(*) from t where v is null") == [len(range(0, ROWS, 101))]
+
+
+def test_an_iceberg_table(oracle, serve, tmp_path):
+    """Since the files were written, a column was renamed, and another added under its old name."""
+    (tmp_path / "t").mkdir()
+    for number, (name, shape) in enumerate(SHAPES.items()):
+        part = f"select id, v as old from documents where id % 3 = {number}"
+        options = f"(field_ids {{id: 1, old: 2}}, shredding {{'old': '{shape}'}})"
+        oracle.execute(f"copy ({part}) to '{tmp_path}/t/{name}-{ROWS // 3}.parquet' {options}")
+    columns = [(1, "id", "long"), (2, "v", "variant"), (3, "old", "variant")]
+    fields = [{"id": number, "name": name, "type": kind, "required": False} for number, name, kind in columns]
+    run_writer("describe_iceberg.py", tmp_path / "t", json.dumps(fields))
+    server, same = serve(tmp_path), "(select id, v, null::variant as old from documents)"
+    further = [
+        "select id from {} where v is null",
+        "select id, old::varchar, old.n::int from {} where old is null",
+    ]
+    for query in QUERIES + further:
+        assert_same(server.query(query.format("t")), oracle.sql(query.format(same)).to_arrow_table())
 
 
 def test_casts_to_variant(server, oracle):

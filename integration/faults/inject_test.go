@@ -42,9 +42,11 @@ var memoryFaults = injector{"memory", 2, "out of memory", func(strikes func() bo
 // again. It returns how many jobs failed.
 func (in injector) sweep(t *testing.T, what string, prepare func() engine.Config, job func(*engine.Engine) error, verify func(e *engine.Engine, failed error) string) (failures int) {
 	t.Helper()
+	// A job runs about exhaustive*(1+ln(calls/exhaustive)) times. At 16, that is
+	// 30,000 runs of the corpus's queries, or three minutes of one core.
 	exhaustive := int64(4)
 	if testenv.Full() {
-		exhaustive = 32
+		exhaustive = 16
 	}
 	for n := in.first; ; n += 1 + n/exhaustive {
 		e := must(engine.Open(t.Context(), prepare()))
@@ -79,11 +81,12 @@ func (in injector) sweep(t *testing.T, what string, prepare func() engine.Config
 func (in injector) sweepQuery(t *testing.T, config engine.Config, request engine.Request, want answer) (failures int) {
 	t.Helper()
 	var got answer
+	mayBeShort := strings.Contains(strings.ToLower(request.SQL), "information_schema.columns") // by a table that cannot be read
 	return in.sweep(t, request.SQL, func() engine.Config { return config }, func(e *engine.Engine) (err error) {
 		got, err = ask(t.Context(), e, request)
 		return err
 	}, func(e *engine.Engine, failed error) string {
-		if failed == nil && !got.equals(want) {
+		if failed == nil && !mayBeShort && !got.equals(want) {
 			return "a wrong answer: " + strings.Join(got, "\n")
 		}
 		if again, err := ask(t.Context(), e, request); err != nil {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"flightd/internal/engine"
@@ -39,16 +38,14 @@ func TestTheCorpusSurvivesFaults(t *testing.T) {
 	}
 	for i := 0; i < len(requests); i += stride {
 		request := requests[i]
-		if strings.Contains(strings.ToLower(request.SQL), "information_schema.columns") {
-			continue // it leaves out a table that cannot be read
-		}
 		for _, in := range []injector{storageFaults, memoryFaults} {
 			if in.name == "memory" && i%2 == 0 {
 				request.Settings["force_spill"] = "true"
 			}
 			want, err := ask(t.Context(), healthy, request)
 			if err != nil {
-				t.Fatalf("%s: %v", request.SQL, err)
+				t.Errorf("%s: %v", request.SQL, err)
+				break
 			}
 			failures[in.name] += in.sweepQuery(t, config, request, want)
 		}
