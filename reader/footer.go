@@ -41,12 +41,6 @@ func (f *Footer) RowGroups() []*Footer {
 	return footers
 }
 
-// FieldID returns the id that the file gives a field, if it gives one.
-func (f *Footer) FieldID(field int) (int32, bool) {
-	node := f.file.Schema.Root.Children[field]
-	return node.ID, node.HasID
-}
-
 // Shredding returns the layout of a field that is a shredded map, or else nil.
 func (f *Footer) Shredding(field int) *shredding.Layout {
 	return f.file.Schema.Root.Children[field].Shredding
