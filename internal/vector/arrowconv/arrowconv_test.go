@@ -47,32 +47,6 @@ func TestPackedRecordsReadBack(t *testing.T) {
 	}
 }
 
-func TestStringsFromManyBuffers(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	v := vector.New(vector.Text, 3*touchedRows+1)
-	v.Buffers = make([][]byte, 2*scatteredBuffers) // of which the first stays empty
-	want := make([]string, v.Len)
-	for row := range want {
-		want[row] = strings.Repeat(string(rune('a'+row%26)), random.IntN(50))
-		buffer := 1 + random.IntN(len(v.Buffers)-1)
-		vector.Values[vector.View](v)[row] = vector.ViewOf([]byte(want[row]), buffer, len(v.Buffers[buffer]))
-		if v.Buffers[buffer] = append(v.Buffers[buffer], want[row]...); row%7 == 0 {
-			v.SetNull(row)
-			want[row] = array.NullValueStr
-		}
-	}
-	packer := NewPacker([]vector.Field{{Name: "c", Type: v.Type}}, memory.NewPool(1<<30).NewAccount())
-	if err := packer.Append(&vector.Batch{Columns: []*vector.Vector{v}, Len: v.Len}); err != nil {
-		t.Fatal(err)
-	}
-	got := packer.Flush().Column(0)
-	for row := range want {
-		if got.ValueStr(row) != want[row] {
-			t.Fatalf("row %d is %q, not %q", row, got.ValueStr(row), want[row])
-		}
-	}
-}
-
 func TestPackingAgreesWithArrowsBuilders(t *testing.T) {
 	typ := vector.MapOf(vector.Text, vector.StructOf(vector.Field{Name: "n", Type: vector.DecimalOf(5, 2)}, vector.Field{Name: "l", Type: vector.ListOf(vector.Bool)}))
 	want, _, err := array.FromJSON(arrowmemory.DefaultAllocator, DataType(typ), strings.NewReader(

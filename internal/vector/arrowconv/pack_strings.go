@@ -1,7 +1,6 @@
 package arrowconv
 
 import (
-	"slices"
 	"unsafe"
 
 	"flightd/internal/memory"
@@ -31,38 +30,10 @@ func (c *packedColumn) appendStrings(v *vector.Vector) error {
 		rows = c.picked
 	}
 	dst, err := c.extendStrings(start, sumViewLengths(offsets, start, views, v.Valid))
-	if err != nil {
-		return err
-	}
-	if len(v.Buffers) < scatteredBuffers {
+	if err == nil {
 		copyViews(dst, views, v.Buffers, rows)
-		return nil
 	}
-	for some := range slices.Chunk(rows, touchedRows) {
-		touch(views, v.Buffers, some)
-		dst = copyViews(dst, views, v.Buffers, some)
-	}
-	return nil
-}
-
-// Strings from so many buffers, such as the values of a shredded map, are
-// unlikely to be in the cache. They are touched, so many at a time, and then copied.
-const scatteredBuffers, touchedRows = 4, 256
-
-// touch reads a byte of each string. It has no branch that the lengths decide,
-// so its cache misses overlap, where those of copyViews come one by one. The
-// result only keeps the reads from being optimized away.
-//
-//go:noinline
-func touch(views []vector.View, buffers [][]byte, rows []int32) (sum byte) {
-	for _, row := range rows {
-		view := &views[row]
-		isLong := uint32((vector.MaxInline - int64(view.Len)) >> 63)
-		if buffer, last := buffers[view.Buffer&isLong], int((view.Offset+view.Len-1)&isLong); last < len(buffer) {
-			sum += buffer[view.Offset&isLong] + buffer[last]
-		}
-	}
-	return sum
+	return err
 }
 
 func (c *packedColumn) extendStrings(start, end int) ([]byte, error) {
@@ -101,9 +72,8 @@ func sumViewLengths(offsets []int32, end int, views []vector.View, valid vector.
 	return end
 }
 
-// copyViews copies the strings of some rows to dst, which has slack behind it,
-// and returns the rest of dst.
-func copyViews(dst []byte, views []vector.View, buffers [][]byte, rows []int32) []byte {
+// copyViews copies the strings of some rows to dst, which has slack behind it.
+func copyViews(dst []byte, views []vector.View, buffers [][]byte, rows []int32) {
 	dst = dst[:cap(dst)]
 	at := uint32(0)
 	for _, row := range rows {
@@ -117,7 +87,6 @@ func copyViews(dst []byte, views []vector.View, buffers [][]byte, rows []int32) 
 		}
 		at += view.Len
 	}
-	return dst[at:]
 }
 
 // copy32 is two vector moves, where copy would be a call.
