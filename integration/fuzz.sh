@@ -5,11 +5,15 @@
 #     integration/fuzz.sh [TIME [PATTERN]]     such as 10m 'reader|Ticket'
 set -eu
 cd "$(dirname "$0")/.."
-failed=
+binary=$(mktemp) failed=
+trap 'rm -f "$binary"' EXIT
 for target in $(grep -rHo --include='*_test.go' --exclude-dir=.tools '^func Fuzz[A-Za-z0-9_]*' . |
 	sed 's|/[^/]*:func |:|' | grep -E "${2:-.}" | sort); do
 	echo "== $target"
-	go test "${target%:*}" -run '^$' -fuzz "^${target#*:}\$" -fuzztime "${1:-10m}" -fuzzminimizetime 100x ||
+	# Each input costs a pass over all coverage counters, so only our packages get them.
+	go test -c -o "$binary" -gcflags=flightd/...=-d=libfuzzer "${target%:*}"
+	(cd "${target%:*}" && "$binary" -test.run '^$' -test.fuzz "^${target#*:}\$" -test.fuzztime "${1:-10m}" \
+		-test.fuzzminimizetime 100x -test.fuzzcachedir "$(go env GOCACHE)/fuzz/flightd") ||
 		failed="$failed $target"
 done
 [ -z "$failed" ] || { echo "failed:$failed" >&2 && exit 1; }
