@@ -109,6 +109,19 @@ def test_other_filters_are_left_to_spark(reader):
     assert unwrappable.pushFilters(filters) == filters and len(rows(unwrappable)) == 5
 
 
+@pytest.mark.parametrize("path", [("v",), ("s", "v")])
+def test_a_filter_on_a_variant_is_left_to_spark(reader, path):
+    made = reader(query="select {'a': 1}::variant as v, {'v': v} as s")
+    filters = [ds.EqualTo(path, '{"a":1}'), ds.IsNull(path)]
+    assert made.pushFilters(filters) == filters and rows(made) == [{"v": '{"a":1}', "s": {"v": '{"a":1}'}}]
+
+
+def test_a_time_beyond_nanoseconds_is_left_to_spark(reader):
+    made, far = reader(query="select timestamp_ns '2025-03-01 12:00' as ts"), dt.datetime(9999, 12, 31)
+    others = [ds.LessThan(("ts",), far), ds.In(("ts",), [NOON, far])]
+    assert made.pushFilters([*others, ds.EqualTo(("ts",), NOON)]) == others and rows(made) == [{"ts": NOON}]
+
+
 def test_a_given_schema_picks_and_casts_columns(reader):
     schema = StructType([StructField("even", StringType()), StructField("huge", LongType())])
     assert rows(reader(schema, table="rows"))[1] == {"even": "false", "huge": 1}
@@ -186,6 +199,7 @@ def test_a_token_reaches_the_tasks_and_a_refusal_keeps_its_reason(source, tmp_pa
         ({"plan": "b'\\x1a'"}, "option 'plan' takes a Substrait plan"),
         ({"plan": "{}"}, "plan"),
         ({"query": "select nmae from rows"}, 'unknown column "nmae"'),
+        ({"query": "from rows where id < $1"}, "option 'query' has placeholders"),
         ({"query": "select 1 as a, 2 as a"}, "several columns named 'a'"),
         ({"query": "select [interval 1 day] as wait"}, "column 'wait': Spark has no column type for an INTERVAL"),
         ({"query": "set timezone = 'UTC'"}, "returns no columns"),

@@ -35,6 +35,8 @@ class Selection:
     nanoseconds: Nanoseconds
     conditions: list[str] = field(default_factory=list)
     values: list[pa.Array] = field(default_factory=list)
+    variants: set[str] = field(default_factory=set)
+    """Columns that hold a variant. Spark gets it as JSON text, which is not what flightd would compare."""
 
     def sql(self) -> str:
         """Columns go by position, and values by placeholders."""
@@ -67,7 +69,7 @@ class Selection:
         path: Sequence[str] = getattr(condition, "attribute", ())
         template = _CONDITIONS.get(type(condition))
         served, wanted = _type_at(self.served, path), _type_at(self.wanted, path)
-        if template is None or served is None or wanted is None:
+        if template is None or served is None or wanted is None or path[0] in self.variants:
             return None
         operand = ".".join(["result", self._column(path[0]), *map(quoted, path[1:])])
         if not hasattr(condition, "value"):
@@ -75,17 +77,25 @@ class Selection:
         if not self._compares_alike(served, wanted):
             return None
         try:
-            self.values.append(pa.array([condition.value], pa.list_(wanted) if type(condition) is spark.In else wanted))
+            values = pa.array(condition.value if type(condition) is spark.In else [condition.value], wanted)
+            if _is_fine(served):
+                values.cast(served)  # nanoseconds reach only from 1677 to 2262
         except (pa.ArrowException, TypeError, OverflowError):
             return None
+        self.values.append(
+            pa.ListArray.from_arrays([0, len(values)], values) if type(condition) is spark.In else values
+        )
         # UUIDs and JSON arrive as text, and Spark compares them as that.
         return template.format(f"{operand}::VARCHAR" if pa.types.is_string(wanted) else operand, f"${len(self.values)}")
 
     def _compares_alike(self, served: pa.DataType, wanted: pa.DataType) -> bool:
         if pa.types.is_nested(served) or pa.types.is_time(served) or pa.types.is_interval(served):
             return False
-        is_fine = pa.types.is_timestamp(served) and served.unit == "ns"
-        return wanted == held_as(served, self.nanoseconds) and (not is_fine or self.nanoseconds == "exact")
+        return wanted == held_as(served, self.nanoseconds) and (not _is_fine(served) or self.nanoseconds == "exact")
+
+
+def _is_fine(served: pa.DataType) -> bool:
+    return bool(pa.types.is_timestamp(served) and served.unit == "ns")
 
 
 def _type_at(schema: pa.Schema, path: Sequence[str]) -> pa.DataType | None:

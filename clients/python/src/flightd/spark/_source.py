@@ -10,6 +10,7 @@ from pyspark import TaskContext
 from pyspark.sql.datasource import DataSource, DataSourceReader, Filter, InputPartition
 from pyspark.sql.types import StructType
 
+from flightd._connection import Connection
 from flightd.spark._options import Options
 from flightd.spark._replicas import Part, fetch, on_a_server, parts_of
 from flightd.spark._selection import Selection
@@ -18,6 +19,17 @@ from flightd.spark._types import arrow_schema, converted, spark_schema
 
 def _describe(options: Options, sql: str) -> pa.Schema:
     return on_a_server(options, lambda connection: connection.schema(sql))
+
+
+def _count_parameters(connection: Connection, sql: str) -> int:
+    with connection.adbc.cursor() as cursor:
+        return len(cursor.adbc_prepare(sql) or ())
+
+
+def _variants(connection: Connection, sql: str) -> set[str]:
+    with connection.adbc.cursor() as cursor:
+        cursor.execute(f"DESCRIBE FROM ({sql}\n)")
+        return {name for name, sql_type, *_ in cursor.fetchall() if "VARIANT" in sql_type}
 
 
 class Reader(DataSourceReader):
@@ -45,8 +57,9 @@ class FilteringReader(Reader):
 
     def pushFilters(self, filters: list[Filter]) -> Iterable[Filter]:
         filtered = copy.deepcopy(self.selection)
-        declined = [each for each in filters if not filtered.add(each)]
         try:
+            filtered.variants = on_a_server(self.options, lambda connection: _variants(connection, filtered.statement))
+            declined = [each for each in filters if not filtered.add(each)]
             _describe(self.options, filtered.sql())
         except ValueError:
             return filters  # not every statement can be a subquery
@@ -63,6 +76,9 @@ class Source(DataSource):
         super().__init__(options)
         self._options = Options.parse(options)
         self._served = _describe(self._options, self._options.sql)
+        # They would take the values of pushed filters.
+        if on_a_server(self._options, lambda connection: _count_parameters(connection, self._options.sql)):
+            raise ValueError("flightd's option 'query' has placeholders, which Spark has no values for")
 
     @classmethod
     def name(cls) -> str:
