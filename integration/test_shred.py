@@ -229,6 +229,22 @@ def test_update_adds_only_new_files(lake, server, form):
     assert "60 rows" in shred(lake, source, target, "--update")
 
 
+def test_update_notices_one_changed_value_and_a_changed_type(lake):
+    def save(name, numbers):
+        tags = pa.array([[("a", "b")]] * len(numbers), TEXT_MAP)
+        return write(lake / "edited" / name, {"n": numbers, "tags": tags}, use_dictionary=False, compression="none")
+
+    numbers = [0, 9] * 10_000
+    before = save("a.parquet", numbers).read_bytes()
+    shred(lake, "edited", "edited_fast", "--column", "tags")
+    after = save("a.parquet", [1, *numbers[1:]]).read_bytes()
+    assert after[1000:] == before[1000:]
+    assert "a.parquet has changed" in shred(lake, "edited", "edited_fast", "--update", fails=True)
+    save("a.parquet", numbers)
+    save("b.parquet", [0.5])
+    assert '"n" was BIGINT and is now DOUBLE' in shred(lake, "edited", "edited_fast", "--update", fails=True)
+
+
 @pytest.fixture(scope="module")
 def refusing(tmp_path_factory):
     folder = tmp_path_factory.mktemp("refusing")

@@ -16,8 +16,8 @@ import (
 
 const (
 	recordVersion = 1
-	// digestedBytes of a file's end hold its footer, or the most of it.
-	digestedBytes = 64 << 10
+	// digestStep is how much of a file is read at a time, for its digest.
+	digestStep = 8 << 20
 )
 
 // record is what a target remembers of its runs, as JSON. The zero value is
@@ -132,8 +132,11 @@ func (r *record) admits(next *record) error {
 		return fault.Invalidf("the target has the shredded columns %q, not %q", r.Columns, next.Columns)
 	}
 	for _, field := range r.Fields {
-		if !slices.Contains(next.Fields, field) {
-			return fault.Invalidf("the source no longer has the column %q of type %s; %s", field.Name, field.Type, shredAnew)
+		switch at := slices.IndexFunc(next.Fields, func(f recordedField) bool { return f.Name == field.Name }); {
+		case at < 0:
+			return fault.Invalidf("the source no longer has the column %q; %s", field.Name, shredAnew)
+		case next.Fields[at] != field:
+			return fault.Invalidf("the source's column %q was %s and is now %s; %s", field.Name, field.Type, next.Fields[at].Type, shredAnew)
 		}
 	}
 	if r.Format == Paimon && !slices.Equal(r.Fields, next.Fields) {
@@ -145,11 +148,10 @@ func (r *record) admits(next *record) error {
 func identify(ctx context.Context, file catalog.DataFile, before recordedFile, run *run) (recordedFile, error) {
 	now := recordedFile{Size: file.Object.Size, Version: file.Object.Version, Digest: before.Digest}
 	if now.Version != before.Version {
-		tail := make([]byte, min(now.Size, digestedBytes))
-		if err := file.Object.ReadAt(ctx, tail, now.Size-int64(len(tail))); err != nil {
+		var err error
+		if now.Digest, err = digestOf(ctx, file.Object); err != nil {
 			return now, err
 		}
-		now.Digest = fmt.Sprintf("%016x", xxh3.Hash(tail))
 	}
 	account := run.pool.NewAccount()
 	defer account.Close()
@@ -159,6 +161,19 @@ func identify(ctx context.Context, file catalog.DataFile, before recordedFile, r
 		return now, err
 	}
 	return now, nil
+}
+
+// digestOf reads all of a file, since a changed value may leave its footer as it was.
+func digestOf(ctx context.Context, file store.Object) (string, error) {
+	hash, buffer := xxh3.New(), make([]byte, min(file.Size, digestStep))
+	for at := int64(0); at < file.Size; at += digestStep {
+		part := buffer[:min(digestStep, file.Size-at)]
+		if err := file.ReadAt(ctx, part, at); err != nil {
+			return "", err
+		}
+		_, _ = hash.Write(part) // never fails
+	}
+	return fmt.Sprintf("%016x", hash.Sum64()), nil
 }
 
 // commonPartitions returns the fields that have one value in every file.
