@@ -126,6 +126,12 @@ def test_the_corpus_gives_the_same_rows_in_parts(serve, corpus_lake, tmp_path):
     assert divided > 100
 
 
+@pytest.mark.parametrize("table", ["system.queries", "information_schema.tables"])
+def test_a_query_on_the_servers_state_is_not_divided(pair, table):
+    sql = f"select id from events where id % 2 = (select count(*) from {table}) % 2"
+    assert len(plan(pair[0].server, sql, 5).endpoints) == 1
+
+
 def test_the_default_is_one_endpoint_without_a_location(pair):
     info = pair[0].server.client.get_flight_info(flight.FlightDescriptor.for_command(command("from events")))
     assert [endpoint.locations for endpoint in info.endpoints] == [[]]

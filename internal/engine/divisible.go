@@ -85,7 +85,9 @@ func ignoresOrder(node plan.Node) bool {
 	case *plan.Read:
 		_, isOfLake := node.Table.(*catalog.Snapshot)
 		return isOfLake
-	case *plan.Values, *plan.Series, *plan.Filter, *plan.Project, *plan.Unnest, *plan.Sort, *plan.Union, *plan.With, *plan.Reference:
+	case *plan.Values:
+		return !node.IsLive
+	case *plan.Series, *plan.Filter, *plan.Project, *plan.Unnest, *plan.Sort, *plan.Union, *plan.With, *plan.Reference:
 		return true
 	case *plan.Join:
 		return node.AsOf == nil

@@ -81,6 +81,8 @@ type Values struct {
 	leaf
 	Columns []*Column
 	Rows    [][]Expr
+	// IsLive marks rows that describe the server as it was when they were bound.
+	IsLive bool
 }
 
 // OneRow returns the relation with one row and no columns.

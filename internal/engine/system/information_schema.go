@@ -66,7 +66,7 @@ func Views() []string { return slices.Sorted(maps.Keys(informationColumns)) }
 
 // View returns the rows of one of the Views.
 func (l *Lake) View(view string) *plan.Values {
-	values := &plan.Values{}
+	values := &plan.Values{IsLive: true}
 	for _, name := range strings.Fields(informationColumns[view]) {
 		t := vector.Text
 		if strings.HasSuffix(name, "#") {

@@ -37,7 +37,7 @@ var queryColumns = []struct {
 
 // Queries returns the rows of system.queries.
 func Queries(reports []activity.Report) *plan.Values {
-	values := &plan.Values{}
+	values := &plan.Values{IsLive: true}
 	for _, column := range queryColumns {
 		values.Columns = append(values.Columns, plan.NewColumn(column.name, column.value(&activity.Report{}).Type))
 	}
