@@ -94,9 +94,15 @@ func surveyed(chunks []record.Chunk) ([]vector.Field, error) {
 	return records.Fields(nil, nil)
 }
 
+// mostRows keeps fuzzing quick: a few bytes of Arrow can stand for millions of rows.
+const mostRows = 1 << 18
+
 func (o *outcome) decode(ctx context.Context, chunks []record.Chunk, shape record.Shape) {
 	assembler := record.NewAssembler(shape)
 	assembler.Emit = func(batch *record.Batch) error {
+		if len(o.rows)+len(batch.Good) > mostRows {
+			return fault.Errorf(fault.Exhausted, "more than %d rows", mostRows)
+		}
 		for _, row := range batch.Good {
 			value := vector.Value{Type: vector.StructOf(shape.Fields...)}
 			for i, column := range batch.Columns {

@@ -114,6 +114,18 @@ func TestArrowBuffersStayWithinTheMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestArrowRowsWithoutDataStayWithinTheMemoryLimit(t *testing.T) {
+	var stream strings.Builder
+	schema := arrow.NewSchema(nil, nil)
+	writer := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+	if err := writer.Write(array.NewRecordBatch(schema, nil, 100_000_000)); err != nil {
+		t.Fatal(err)
+	}
+	if got := (reading{format: format.Arrow}).of(t, stream.String()); got.err == nil || !strings.Contains(got.err.Error(), "100000000 rows") {
+		t.Error(got.err)
+	}
+}
+
 func FuzzArrow(f *testing.F) {
 	stream, file, _ := typedFiles(f)
 	f.Add(stream)

@@ -23,6 +23,8 @@ const (
 	maxHeaderBytes = 16 << 20
 	maxBatchBytes  = 1 << 30
 	maxBatchValues = 1 << 27
+	// rowBytes is what a row takes here, even if it has no column, or only NULLs.
+	rowBytes = 8
 )
 
 // ArrowStreamMagic starts each message of a stream.
@@ -60,6 +62,9 @@ func (s *arrowStream) next() (_ *arrowBatch, err error) {
 	batch := &arrowBatch{origin: s.origin, fields: s.fields, position: record.Position{Number: s.rows + 1}}
 	if s.records != nil && s.records.Next() {
 		batch.record = s.records.RecordBatch()
+		if rows := batch.record.NumRows(); rows > int64(s.room/rowBytes) {
+			return nil, fault.Errorf(fault.Exhausted, "the record batch after row %d has %d rows, more than fit the memory limit (--memory-limit)", s.rows, rows)
+		}
 		batch.record.Retain()
 		s.rows += batch.record.NumRows()
 		return batch, nil
