@@ -81,12 +81,11 @@ func (in injector) sweep(t *testing.T, what string, prepare func() engine.Config
 func (in injector) sweepQuery(t *testing.T, config engine.Config, request engine.Request, want answer) (failures int) {
 	t.Helper()
 	var got answer
-	mayBeShort := strings.Contains(strings.ToLower(request.SQL), "information_schema.columns") // by a table that cannot be read
 	return in.sweep(t, request.SQL, func() engine.Config { return config }, func(e *engine.Engine) (err error) {
 		got, err = ask(t.Context(), e, request)
 		return err
 	}, func(e *engine.Engine, failed error) string {
-		if failed == nil && !mayBeShort && !got.equals(want) {
+		if failed == nil && !got.equals(want) {
 			return "a wrong answer: " + strings.Join(got, "\n")
 		}
 		if again, err := ask(t.Context(), e, request); err != nil {

@@ -55,6 +55,17 @@ func TestTheCorpusSurvivesFaults(t *testing.T) {
 	}
 }
 
+func TestAListOfColumnsIsWholeOrFails(t *testing.T) {
+	config := configOf(t, sampleLake(t))
+	healthy := must(engine.Open(t.Context(), config))
+	defer healthy.Close()
+	request := engine.Request{SQL: "select table_name, column_name from information_schema.columns"}
+	want := must(ask(t.Context(), healthy, request))
+	if min(storageFaults.sweepQuery(t, config, request, want), memoryFaults.sweepQuery(t, config, request, want)) == 0 {
+		t.Error("no fault reached it")
+	}
+}
+
 func TestEveryTableFormatSurvivesFaults(t *testing.T) {
 	expectNoLeaks(t)
 	config := configOf(t, sampleLake(t))

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"flightd/internal/engine/system"
+	"flightd/internal/fault"
 	"flightd/internal/plan"
 	"flightd/internal/vector"
 	"flightd/rules"
@@ -38,7 +40,7 @@ func (r *resolver) describeLake(ctx context.Context, view string) (plan.Node, er
 	}
 	lake := system.Lake{Catalog: CatalogName, Schemas: schemasOf(tables)}
 	for _, table := range tables {
-		lake.Tables = append(lake.Tables, r.describeTable(ctx, table))
+		lake.Tables = append(lake.Tables, r.describeTable(ctx, table, &err))
 	}
 	ruleNames := rules.Names()
 	for _, name := range slices.Sorted(maps.Keys(r.settings)) {
@@ -48,23 +50,38 @@ func (r *resolver) describeLake(ctx context.Context, view string) (plan.Node, er
 		}
 		lake.Settings = append(lake.Settings, setting)
 	}
-	return lake.View(view), ctx.Err()
+	rows := lake.View(view)
+	return rows, cmp.Or(err, ctx.Err())
 }
 
-// describeTable ignores errors: one unreadable table must not take the list down.
-func (r *resolver) describeTable(ctx context.Context, table Table) system.Table {
+// describeTable adds to failure what its functions cannot pass over.
+func (r *resolver) describeTable(ctx context.Context, table Table, failure *error) system.Table {
 	described := system.Table{Schema: table.Schema, Name: table.Name, IsView: table.IsView}
 	described.Fields = func() []vector.Field {
-		fields, _ := r.bystander().fields(ctx, table)
+		fields, err := r.bystander().fields(ctx, table)
+		*failure = cmp.Or(*failure, UnlessUnreadable(err))
 		return fields
 	}
 	if r.mayRead == nil {
 		described.Definition = func() string {
-			text, _ := r.viewText(ctx, table)
+			text, err := r.viewText(ctx, table)
+			*failure = cmp.Or(*failure, UnlessUnreadable(err))
 			return text
 		}
 	}
 	return described
+}
+
+// UnlessUnreadable drops an error that a table will give every time, since one
+// such table must not take a list of them down. A failure that may pass stays:
+// the list would be wrong, and tools keep it.
+func UnlessUnreadable(err error) error {
+	switch fault.KindOf(err) {
+	case fault.Invalid, fault.Unsupported, fault.Corrupt, fault.Denied, fault.Missing:
+		return nil
+	default:
+		return err
+	}
 }
 
 // bystander returns a resolver for what the statement describes and does not

@@ -28,6 +28,7 @@ type Table struct {
 type Lake interface {
 	Schemas(ctx context.Context) ([]string, error)
 	Tables(ctx context.Context) ([]Table, error)
+	// Fields returns none for a table that cannot be read; a query tells the cause.
 	Fields(ctx context.Context, table Table) ([]vector.Field, error)
 	MayWrite() bool
 }

@@ -151,12 +151,11 @@ func tableRows(ctx context.Context, lake Lake, command *pb.CommandGetTables) ([]
 	return rows, nil
 }
 
-// SchemaOfTable describes a table's columns. One that cannot be read has none,
-// so that it does not take the list of tables down; a query tells the cause.
+// SchemaOfTable describes a table's columns.
 func SchemaOfTable(ctx context.Context, lake Lake, table Table) (*arrow.Schema, error) {
 	fields, err := lake.Fields(ctx, table)
 	if err != nil {
-		return arrow.NewSchema(nil, nil), ctx.Err()
+		return nil, err
 	}
 	return describeTable(table, fields), nil
 }

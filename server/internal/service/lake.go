@@ -37,7 +37,8 @@ func (l visibleLake) Tables(ctx context.Context) ([]metadata.Table, error) {
 }
 
 func (l visibleLake) Fields(ctx context.Context, table metadata.Table) ([]vector.Field, error) {
-	return l.engine.Fields(ctx, l.request, engine.Table(table))
+	fields, err := l.engine.Fields(ctx, l.request, engine.Table(table))
+	return fields, engine.UnlessUnreadable(err)
 }
 
 func (l visibleLake) MayWrite() bool { return l.mayWrite }
