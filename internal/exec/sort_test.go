@@ -57,7 +57,9 @@ func TestSortAndTopNAgreeWithComparison(t *testing.T) {
 }
 
 func TestLongSortsInParallelAndBeyondMemory(t *testing.T) {
-	for seed := range seeds(1) {
+	const nestedKeys = 8 // a seed whose keys take as much again, once encoded
+	for round := range seeds(1) {
+		seed := nestedKeys + round
 		node, want := randomSort(rand.New(rand.NewPCG(seed, 3)), 80_000)
 		for _, w := range []way{{threads: 3}, {threads: 2, limit: 8 << 20}} {
 			expectRows(t, fmt.Sprintf("seed %d, %+v", seed, w), mustRun(t, w.options(t), node), want)

@@ -127,7 +127,7 @@ func (m *merger) nextBlocks() []*spill.Block {
 	for rows := 0; len(m.unread) > 0 && (rows <= m.kept.Len || room > 0 && rows < table.MaxRows/2); m.unread = m.unread[1:] {
 		block := m.blocks[m.unread[0]]
 		blocks, rows = append(blocks, block), rows+block.Len
-		room -= block.Size + int64(block.Len)*bytesPerRow
+		room -= block.Size + m.workspace(int64(block.Len), block.Size)
 	}
 	return blocks
 }

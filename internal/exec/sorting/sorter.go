@@ -60,7 +60,8 @@ func (s *Sorter) Push(lane *pipeline.Lane, batch *vector.Batch) error {
 	if err := mine.rows.Append(batch); err != nil {
 		return err
 	}
-	if held := s.held.Add(int64(batch.Len)); held > table.MaxRows || s.query.ShouldSpill(mine.rows.Size(), held*bytesPerRow) {
+	held, size := s.held.Add(int64(batch.Len)), mine.rows.Size()
+	if rowSize := size / int64(max(mine.rows.Len, 1)); held > table.MaxRows || s.query.ShouldSpill(size, s.workspace(held, held*rowSize)) {
 		return s.writeRun(lane, mine)
 	}
 	return nil

@@ -76,6 +76,21 @@ func normalize(batch *vector.Batch, order []Key) (s normalized) {
 	return s
 }
 
+// workspace estimates what Order needs beside some rows of a size: its own
+// arrays, and the vectors that normalize derives.
+func (l *Layout) workspace(rows, size int64) int64 {
+	perRow, copies := int64(bytesPerRow), int64(0)
+	for _, key := range l.Order {
+		if t := l.Types[key.Column]; !keys.IsWord(t) && t.Layout() != vector.LayoutView {
+			perRow += 16
+			if t.IsNested() {
+				copies = 2 // each element gains a marker, and the strings' buffer grows by doubling
+			}
+		}
+	}
+	return rows*perRow + copies*size
+}
+
 func (s *steps) addIntegers(column *vector.Vector, descending bool) {
 	s.addField(field{column, false, keys.RangeOf(column), descending})
 }
