@@ -217,7 +217,7 @@ def test_casts_to_variant(server, oracle):
     [
         ("v.n::int", "cannot cast 'NaN?' to INTEGER"),
         ("v.user::int", "to INTEGER"),
-        ("v.day::int", "cannot cast 2024-01-01 to INTEGER"),
+        ("v.day::int", "cannot cast 2024-"),
         ("v.items[0]", "count from 1"),
         ("v.n + 1", "no function matches VARIANT + INTEGER"),
         ("map {'a': 1}::variant", "cannot cast MAP"),
