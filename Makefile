@@ -11,7 +11,7 @@ TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
 TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
 
 # The packages whose goroutines share state.
-CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine ./internal/store ./catalog ./reader ./server/... \
+CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine/... ./internal/store ./catalog ./reader ./server/... \
 	./internal/ingest ./internal/shred
 
 export CGO_ENABLED := 0
