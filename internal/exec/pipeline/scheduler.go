@@ -62,8 +62,7 @@ func (s *Scheduler) withdraw(lane *Lane) {
 	}
 }
 
-// release passes the lane's slot to the waiting query that holds fewest, and
-// among those to the one that has gone longest without a new one.
+// release passes the lane's slot on.
 func (s *Scheduler) release(lane *Lane) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -76,15 +75,39 @@ func (s *Scheduler) release(lane *Lane) {
 		s.free++
 		return
 	}
-	neediest := 0
-	for i, waiting := range s.queue {
-		if a, b := waiting.Query, s.queue[neediest].Query; a.slots < b.slots || a.slots == b.slots && a.lastGrant < b.lastGrant {
-			neediest = i
-		}
+	chosen, isFound := 0, false
+	if s.grants%2 == 0 {
+		chosen, isFound = s.largest()
 	}
-	next := s.dequeue(neediest)
+	if !isFound {
+		chosen = s.neediest()
+	}
+	next := s.dequeue(chosen)
 	s.assign(next)
 	next.granted <- struct{}{}
+}
+
+// neediest finds the waiting query that holds fewest slots, and among those the
+// one that has gone longest without a new one.
+func (s *Scheduler) neediest() (at int) {
+	for i, waiting := range s.queue {
+		if a, b := waiting.Query, s.queue[at].Query; a.slots < b.slots || a.slots == b.slots && a.lastGrant < b.lastGrant {
+			at = i
+		}
+	}
+	return at
+}
+
+// largest finds the waiting query that is furthest past its budget, which gets
+// every other turn. At an even pace such queries pile up until all of them spill.
+func (s *Scheduler) largest() (at int, isFound bool) {
+	most := s.queue[0].Query.Budget()
+	for i, waiting := range s.queue {
+		if used := waiting.Query.Memory.Used(); used > most {
+			at, most, isFound = i, used, true
+		}
+	}
+	return at, isFound
 }
 
 // offer lets a waiting lane run, if this one has had its quantum.

@@ -58,6 +58,33 @@ func TestQueriesShareTheSlotsEvenly(t *testing.T) {
 	})
 }
 
+func TestAQueryPastItsBudgetGetsEveryOtherTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const queries, batches = 8, 300
+		s, pool, began := pipeline.NewScheduler(1), memory.NewPool(1<<30), time.Now()
+		var took [queries]time.Duration
+		var all sync.WaitGroup
+		for i := range queries {
+			account := pool.NewAccount()
+			if i == 0 && account.Reserve(pool.Limit()/4) != nil {
+				t.Fatal("no memory")
+			}
+			all.Go(func() {
+				q := s.Start(t.Context(), pipeline.Settings{Memory: account})
+				defer q.Close()
+				if err := compute(q.Main(), batches, &atomic.Int32{}, func(int32) {}); err != nil {
+					t.Error(err)
+				}
+				took[i] = time.Since(began)
+			})
+		}
+		all.Wait()
+		if alone := batches * time.Millisecond; took[0] < alone*3/2 || took[0] > alone*5/2 {
+			t.Errorf("the large query took %v, want about twice %v", took[0], alone)
+		}
+	})
+}
+
 func TestShortQueryOvertakesALongOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, result := pipeline.NewScheduler(2), make(chan error)
