@@ -40,7 +40,9 @@ const (
 	shortRun = 24
 	// sharedRun is the shortest run that several lanes work on.
 	sharedRun = 32 << 10
-	digitBits = 11
+	// longestStep is the most rows that a lane works on without noticing cancellation.
+	longestStep = 256 << 10
+	digitBits   = 11
 )
 
 // Order returns the rows of a batch in order; rows that tie keep theirs. The

@@ -16,9 +16,9 @@ type team struct {
 }
 
 func sortAll(workers pipeline.Workers, steps steps, all run) error {
-	t := &team{workers: workers, steps: steps, grain: len(all.rows)}
+	t := &team{workers: workers, steps: steps, grain: min(len(all.rows), longestStep)}
 	if width := workers.Width(); width > 1 {
-		t.grain = max(sharedRun, len(all.rows)/(8*width))
+		t.grain = min(max(sharedRun, len(all.rows)/(8*width)), longestStep)
 	}
 	if err := t.fill(all); err != nil {
 		return err
@@ -39,7 +39,7 @@ func sortAll(workers pipeline.Workers, steps steps, all run) error {
 }
 
 func (t *team) pieceSize(r run) int {
-	return max(sharedRun, pipeline.Pieces(len(r.rows), 4*t.workers.Width()))
+	return min(max(sharedRun, pipeline.Pieces(len(r.rows), 4*t.workers.Width())), longestStep)
 }
 
 func (t *team) each(r run, work func(number int, piece run)) error {

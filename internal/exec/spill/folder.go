@@ -104,7 +104,7 @@ func (f *File) write(lane *pipeline.Lane, data []byte) (offset int64, err error)
 	if err != nil {
 		return 0, fault.Errorf(fault.Exhausted, "cannot spill to %s: %w", folder.path, err)
 	}
-	return offset, nil
+	return offset, lane.Query.Err() // an operator may have hundreds of blocks to go
 }
 
 func (f *File) read(lane *pipeline.Lane, data []byte, offset int64) (err error) {
@@ -112,7 +112,7 @@ func (f *File) read(lane *pipeline.Lane, data []byte, offset int64) (err error) 
 	if err != nil {
 		return fmt.Errorf("cannot read spilled rows back: %w", err)
 	}
-	return nil
+	return lane.Query.Err()
 }
 
 // slowToFree is a size that the system may take long to free. Neither a result
