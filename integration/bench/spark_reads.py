@@ -98,7 +98,7 @@ def main() -> None:
     args = parser.parse_args()
     keys = json.loads((args.lake / "keys.json").read_text())
     tables = args.table or [table for table in keys if isinstance(keys[table][0], str)]
-    with tempfile.TemporaryDirectory(dir=args.lake.parent) as folder:
+    with tempfile.TemporaryDirectory(dir=args.lake.resolve().parent) as folder:
         lake = Path(folder)
         for table in tables:
             enlarge(args.lake / table, lake / table, args.rows)
