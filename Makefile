@@ -6,9 +6,10 @@ LINTER  := $(TOOLS)/bin/golangci-lint
 
 LINTER_VERSION := 2.12.2
 
-SCALE        ?= 1
-TPCH_QUERIES ?= ../shared/testdata/duckdb/tpch/queries
-TPCH_PLANS   ?= ../shared/testdata/substrait-compliance/tpch/plans
+SCALE         ?= 1
+TPCH_QUERIES  ?= ../shared/testdata/duckdb/tpch/queries
+TPCH_PLANS    ?= ../shared/testdata/substrait-compliance/tpch/plans
+TPCDS_QUERIES ?= ../shared/testdata/duckdb/tpcds/queries
 
 # The packages whose goroutines share state.
 CONCURRENT := ./internal/memory ./internal/exec/... ./internal/engine/... ./internal/store ./catalog ./reader ./server/... \
@@ -21,7 +22,7 @@ export PATH := $(abspath $(TOOLS))/bin:$(PATH)
 export FLIGHTD_LEFT_OUT := $(abspath $(TOOLS))/left-out.txt
 
 .PHONY: build tools test test-full test-superset test-delta-spark test-kafka race lint soak fuzz generate editor dist promise
-.PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-transport bench-files bench-s3
+.PHONY: bench bench-peers bench-logs bench-tpch bench-tpch-variants bench-tpcds bench-transport bench-files bench-s3
 .PHONY: bench-shredded bench-ingest bench-scaling
 
 build:
@@ -40,6 +41,10 @@ endef
 $(VENV)/installed: integration/requirements.txt
 	$(install-python)
 	$(PIP) --no-deps flightsql-dbapi==0.2.2
+	touch $@
+
+$(VENV)/bench-installed: integration/bench/requirements.txt $(VENV)/installed
+	$(PIP) --requirement $<
 	touch $@
 
 # The writers of table formats pin older libraries, so they live apart.
@@ -116,11 +121,10 @@ lint: tools $(LINTER)
 	$(VENV)/mypy clients/python/src clients/examples
 
 # Benchmarks. Run nothing else meanwhile. ARGS go to the script, as in ARGS="--only key_1".
-bench: build $(LAKES)/maps
+bench: build $(VENV)/bench-installed $(LAKES)/maps
 	$(BENCH)/versus.py maps $(LAKES)/maps --flightd ./flightd $(ARGS)
 
-bench-peers: build $(LAKES)/maps
-	$(VENV)/pip install --quiet --requirement integration/bench/requirements.txt
+bench-peers: build $(VENV)/bench-installed $(LAKES)/maps
 	$(BENCH)/versus.py maps $(LAKES)/maps --flightd ./flightd --peer datafusion --peer polars --peer chdb $(ARGS)
 
 bench-logs: build $(LAKES)/logs
@@ -131,6 +135,9 @@ bench-tpch: build $(LAKES)/tpch$(SCALE)
 
 bench-tpch-variants: build $(LAKES)/tpch1 $(LAKES)/tpch10
 	$(BENCH)/tpch_variants.py $(LAKES)/tpch1 --queries $(TPCH_QUERIES) --plans $(TPCH_PLANS) --larger $(LAKES)/tpch10 --flightd ./flightd $(ARGS)
+
+bench-tpcds: build $(LAKES)/tpcds
+	$(BENCH)/versus.py sql $(LAKES)/tpcds --queries $(TPCDS_QUERIES) --ties --flightd ./flightd $(ARGS)
 
 bench-transport: build $(LAKES)/tpch1
 	$(BENCH)/transport.py $(LAKES)/tpch1 --flightd ./flightd
@@ -160,6 +167,9 @@ $(LAKES)/maps: | $(VENV)/installed
 
 $(LAKES)/logs: | $(VENV)/installed
 	$(BENCH)/make_log_lake.py $@.partial && mv $@.partial $@
+
+$(LAKES)/tpcds: | $(VENV)/bench-installed
+	$(VENV)/tpcgen-cli tpcds parquet --scale-factor 1 --output-dir $@.partial && mv $@.partial $@
 
 $(LAKES)/tpch%: | $(VENV)/installed
 	$(VENV)/tpchgen-cli parquet --scale-factor $* --output-dir $@.partial && mv $@.partial $@

@@ -66,6 +66,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flightd", required=True, help="the program, with any leading arguments")
     parser.add_argument("--peer-lake", type=Path, help="DuckDB's copy of the data, if it differs")
     parser.add_argument("--queries", type=Path)
+    parser.add_argument("--ties", action="store_true", help="compare without the last LIMIT, and in any order")
     parser.add_argument("--only", default="", help="a regular expression over case names")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--threads", default="2")
@@ -111,10 +112,11 @@ def main() -> None:
         for name, sql in cases:
             if not re.search(args.only, name):
                 continue
-            want = peer.table(sql)
-            if is_ordered(sql):  # the settings that make the peer fast also let it stream sorted rows out of order
+            compared = re.sub(r"(?i)limit \d+\s*;?\s*$", "", sql) if args.ties else sql
+            want, ordered = peer.table(compared), is_ordered(sql) and not args.ties
+            if ordered:  # the settings that make the peer fast also let it stream sorted rows out of order
                 want = pa.table(open_lake(peer_lake).sql(sql))
-            if wrong := difference(ours.table(sql), want, ordered=is_ordered(sql)):
+            if wrong := difference(ours.table(compared), want, ordered=ordered):
                 sys.exit(f"{name}: wrong answer: {wrong}")
             pairs = [(ours.seconds(sql), peer.seconds(sql)) for _ in range(args.runs)]
             mine, theirs = map(statistics.median, zip(*pairs))
