@@ -132,6 +132,14 @@ def test_a_query_on_the_servers_state_is_not_divided(pair, table):
     assert len(plan(pair[0].server, sql, 5).endpoints) == 1
 
 
+def test_a_join_is_divided_only_while_pruning_leaves_its_other_input_small(serve, tmp_path):
+    noise = np.random.default_rng(0).integers(1 << 62, size=3 << 20)  # 24 MiB
+    for n in range(3):
+        write(tmp_path / f"wide/part={n}/0.parquet", {"id": noise}, use_dictionary=False, compression="none")
+    server, sql = serve(tmp_path), "select a.id from wide a join wide b using (id) where b.part < {}"
+    assert [len(plan(server, sql.format(files), 3).endpoints) for files in (2, 3)] == [3, 1]
+
+
 def test_the_default_is_one_endpoint_without_a_location(pair):
     info = pair[0].server.client.get_flight_info(flight.FlightDescriptor.for_command(command("from events")))
     assert [endpoint.locations for endpoint in info.endpoints] == [[]]
@@ -270,6 +278,22 @@ def test_a_ticket_whose_files_changed_is_refused(changing, tmp_path, partitions,
         assert read_all(changing[0], info)["id"].to_pylist() == list(range(120))
     except (pa.ArrowException, OSError) as error:
         assert "after the query was planned" in str(error)
+
+
+def test_a_ticket_for_a_vacuumed_version_names_the_file(tmp_path):
+    with replicas(tmp_path, tmp_path, flags=["--writable"]) as (first, second):
+        first.server.query("create table t as select 1 as id")
+        (vacuumed,) = (tmp_path / "t").glob("*.parquet")
+        first.server.query("insert into t values (2)")
+        info = plan(first.server, "from t", 2)
+        vacuumed.unlink()
+        assert vacuumed.name in refusal(second.server, info)
+
+
+def test_parts_have_a_lifetime_of_their_own(serve, lake, tmp_path):
+    server = serve(lake, *configured(tmp_path, 'partition_lifetime = "1ns"'))
+    assert "the ticket expired at" in refusal(server, plan(server, "from events", 2))
+    assert len(server.query("from events")) == FILES * ROWS
 
 
 def test_a_templated_ticket_ignores_folders_that_it_does_not_read(tmp_path):

@@ -84,6 +84,13 @@ def test_rows_keep_their_order_partitions_and_columns(lake, server):
     assert (group.column(0).statistics.min, group.column(0).statistics.max) == (0, 59)
 
 
+def test_progress_goes_to_standard_error_and_ends_complete(tmp_path):
+    write(tmp_path / "t.parquet", events(0, 1200))
+    command = [program(), "shred", "--lake", tmp_path, "t", "u", "--column", "tags"]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert done.stderr.splitlines()[-1].startswith("100%, 1,200 of 1,200 rows")
+
+
 def test_slots_are_chosen_from_the_data(lake):
     write(lake / "slots.parquet", events(0, 3000))
 

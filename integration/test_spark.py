@@ -188,6 +188,14 @@ def test_filters_reach_the_server_as_bound_values(spark, pair):
     assert not any("1400" in text or tricky in text for text in fetched["query"].to_pylist())
 
 
+def test_a_substrait_plan_is_read_in_parts(spark, pair, lake):
+    sql = "select id, tags['host'] as host from events where id % 3 = 1"
+    frame = load(spark, pair[0].server, plan=pair[0].server.explain(sql, "substrait"))
+    assert frame.rdd.getNumPartitions() == 2
+    with open_oracle(lake) as oracle:
+        assert_same(frame.toArrow(), pa.table(oracle.sql(sql)))
+
+
 def test_without_pushdown_a_frame_can_be_filtered_and_used_again(spark, pair):
     from flightd.spark import register
 
