@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -169,10 +170,12 @@ func (s *search) searchRoot(ctx context.Context) error {
 func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable bool, err error) {
 	if entries, err = s.root.List(ctx); len(entries) == 0 {
 		root, statErr := s.root.Stat(ctx)
-		if s.config.Writable && errors.Is(statErr, fs.ErrNotExist) {
-			return nil, false, nil
-		} else if statErr != nil || !root.IsFolder {
-			return nil, true, statErr
+		if statErr == nil && !root.IsFolder {
+			return nil, true, nil
+		}
+		// The first write makes the root, perhaps between these two calls.
+		if err = cmp.Or(statErr, err); s.config.Writable && errors.Is(err, fs.ErrNotExist) {
+			err = nil
 		}
 		return nil, false, err
 	}

@@ -143,6 +143,12 @@ func during(op store.Op, other func()) (restore func()) {
 	})
 }
 
+func TestALakeOpensWhileItsFirstWriteMakesTheFolder(t *testing.T) {
+	s := newSite(t)
+	defer during(store.OpStat, func() { check(t, s.write(WriteOptions{}, span(0, 10))) })()
+	s.another().expect(span(0, 10))
+}
+
 func TestACommitIntoATableJustDroppedIsTakenBack(t *testing.T) {
 	s := newSite(t)
 	check(t, s.write(WriteOptions{}, span(0, 10)))
