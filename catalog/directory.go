@@ -3,8 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -174,8 +172,8 @@ func (s *search) listRoot(ctx context.Context) (entries []store.Entry, isTable b
 			return nil, true, nil
 		}
 		// The first write makes the root, perhaps between these two calls.
-		if err = cmp.Or(statErr, err); s.config.Writable && errors.Is(err, fs.ErrNotExist) {
-			err = nil
+		if err = cmp.Or(statErr, err); s.config.Writable {
+			err = store.UnlessMissing(err)
 		}
 		return nil, false, err
 	}
