@@ -165,7 +165,8 @@ def main() -> None:
     parser.add_argument("--flightd", required=True, help="the program, with any leading arguments")
     parser.add_argument("--writers", default=sys.executable, help="a Python that has pypaimon")
     parser.add_argument("--work", type=Path, help="keeps the copies of the tables for the next run")
-    parser.add_argument("--paimon-rows", type=int, default=sys.maxsize, help="the most rows that pypaimon writes")
+    # pyarrow's Dataset.head takes a 32-bit count.
+    parser.add_argument("--paimon-rows", type=int, default=2**31 - 1, help="the most rows that pypaimon writes")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--threads", default="2")
     args = parser.parse_args()

@@ -30,7 +30,7 @@ def shredding(column: str, slots: int, policy: str = "lru") -> dict[str, str]:
 
 def write(catalog: Any, name: str, source: str, rows: str) -> None:
     """Uses as many slots as the widest row needs, as Paimon does from a writer's second file on."""
-    data = ds.dataset(source).to_table()[: int(rows)]
+    data = ds.dataset(source).head(int(rows))
     offsets = data["tags"].combine_chunks().offsets
     slots = min(pc.max(pc.subtract(offsets[1:], offsets[:-1])).as_py(), MOST_SLOTS)
     options = {"file.format": "parquet", **shredding("tags", slots)}
