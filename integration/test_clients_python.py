@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 import sqlalchemy as sa
 
-from harness import ROOT, assert_same
+from harness import ROOT, Server, assert_same
 from logins import BOT_TOKEN, Authority, write_config
 
 
@@ -134,3 +134,15 @@ def test_pandas_read_sql(engine):
     assert pandas.read_sql("select name from emp where name like '%o' and id > ?", engine, params=(2,)).size == 1
     chunks = pandas.read_sql(sa.text("select i from nums where g = :g"), engine, params={"g": 0}, chunksize=500)
     assert [len(chunk) for chunk in chunks] == [500, 215]
+
+
+def test_sqlalchemy_drops_a_connection_for_a_lost_server_and_not_for_a_damaged_file(flightd, tmp_path):
+    (tmp_path / "t.parquet").write_bytes(b"PAR1xxxx")
+    with Server(tmp_path) as server:
+        connection = sa.create_engine(f"flightd://127.0.0.1:{server.port}", poolclass=sa.NullPool).connect()
+        with pytest.raises(sa.exc.DBAPIError, match="not a Parquet file"):
+            connection.exec_driver_sql("from t")
+        assert not connection.invalidated
+    with connection, pytest.raises(sa.exc.DBAPIError) as lost:
+        connection.exec_driver_sql("select 1")
+    assert lost.value.connection_invalidated

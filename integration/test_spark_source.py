@@ -181,6 +181,12 @@ def test_a_token_reaches_the_tasks_and_a_refusal_keeps_its_reason(source, tmp_pa
         list(reader.read(part))
 
 
+def test_a_damaged_file_is_not_taken_for_an_unreachable_server(source, tmp_path, serve):
+    (tmp_path / "t.parquet").write_bytes(b"PAR1xxxx")
+    with pytest.raises(ValueError, match="^flightd at .*t.parquet: not a Parquet file"):
+        source({"uri": serve(tmp_path).uri, "table": "t"})
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, TypeAlias
 
 import pyarrow as pa
 from adbc_driver_flightsql import ConnectionOptions, DatabaseOptions, StatementOptions, dbapi
+from adbc_driver_manager import AdbcStatusCode, Error
 
 from flightd._result import Result
 
@@ -24,6 +25,13 @@ File = str | os.PathLike[str]
 
 # The server sends about 1 MiB at a time, but a single row is never split.
 LARGEST_MESSAGE = 2**31 - 1
+
+GRPC_DATA_LOSS = 15
+
+
+def is_unreachable(error: Error) -> bool:
+    """Whether a call did not get through. ADBC gives a damaged file the same status."""
+    return error.status_code == AdbcStatusCode.IO and error.vendor_code != GRPC_DATA_LOSS
 
 
 def connect(

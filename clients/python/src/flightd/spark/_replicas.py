@@ -12,14 +12,13 @@ from adbc_driver_manager import AdbcStatusCode, Error
 from pyarrow import flight
 from pyspark.sql.datasource import InputPartition
 
-from flightd._connection import Connection, connect
+from flightd._connection import Connection, connect, is_unreachable
 from flightd.spark._options import Options
 
 T = TypeVar("T")
 
 # A machine that vanishes closes no connection; pings find that out.
 _CHANNEL = [("grpc.keepalive_time_ms", 20_000), ("grpc.keepalive_timeout_ms", 20_000)]
-_UNREACHABLE = (AdbcStatusCode.IO, AdbcStatusCode.TIMEOUT)
 
 
 @dataclass
@@ -39,7 +38,7 @@ def on_a_server(options: Options, ask: Callable[[Connection], T]) -> T:
             with connect(uri, settings=options.settings, timeout=options.timeout, **login) as connection:
                 return ask(connection)
         except Error as error:
-            if error.status_code not in _UNREACHABLE:
+            if not is_unreachable(error) and error.status_code != AdbcStatusCode.TIMEOUT:
                 raise ValueError(f"flightd at {uri}: {error}") from None
             failures.append(f"{uri}: {error}")
     raise ConnectionError("cannot reach flightd at " + "; nor at ".join(failures))

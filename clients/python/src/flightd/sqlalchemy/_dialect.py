@@ -9,6 +9,7 @@ from sqlalchemy import exc, util
 from sqlalchemy.engine import URL, Connection, default
 
 import flightd
+from flightd._connection import is_unreachable
 from flightd.sqlalchemy._compiler import Preparer, StatementCompiler, TypeCompiler
 from flightd.sqlalchemy._types import from_arrow
 
@@ -70,8 +71,7 @@ class FlightdDialect(default.DefaultDialect):
         cursor.execute(statement, parameters or None)
 
     def is_disconnect(self, e: Exception, connection: Any, cursor: Any) -> bool:
-        ended = AdbcStatusCode.IO, AdbcStatusCode.UNAUTHENTICATED
-        return isinstance(e, dbapi.Error) and e.status_code in ended
+        return isinstance(e, dbapi.Error) and (is_unreachable(e) or e.status_code == AdbcStatusCode.UNAUTHENTICATED)
 
     def _get_default_schema_name(self, connection: Connection) -> str:
         return str(_adbc(connection).adbc_current_db_schema)
