@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"flightd/internal/memory"
 )
@@ -20,8 +21,14 @@ const (
 	folderMode = 0o777
 )
 
-// createAttempts allows for another process that removes an empty folder just as we enter it.
-const createAttempts = 8
+// Another writer may remove an empty folder just as we enter it. Then we try
+// again, after a pause that grows by a step each time.
+const (
+	createAttempts  = 64
+	createPauseStep = 50 * time.Microsecond
+)
+
+var errFileInTheWay = errors.New("a file is in the way of its folder")
 
 // diskUpload is an open file, and the root that confines whatever is done to its name.
 type diskUpload struct {
@@ -51,20 +58,33 @@ func (d *Disk) create(name string) (*diskUpload, error) {
 	if err != nil {
 		return nil, describe(d.root, err)
 	}
-	upload := &diskUpload{disk: d, root: root, path: name}
-	for range createAttempts {
-		if err = root.MkdirAll(path.Dir(name), folderMode); err == nil {
-			upload.file, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := createWithFolders(root, name)
+	if err != nil {
+		pruneFolders(root, name)
+		root.Close()
+		return nil, describe(d.URI(name), err)
+	}
+	return &diskUpload{disk: d, root: root, path: name, file: file}, nil
+}
+
+// createWithFolders gives fs.ErrExist only if the name itself is taken.
+func createWithFolders(root *os.Root, name string) (file *os.File, err error) {
+	for attempt := range time.Duration(createAttempts) {
+		time.Sleep(attempt * createPauseStep)
+		switch err = root.MkdirAll(path.Dir(name), folderMode); {
+		case err == nil:
+			file, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+		case errors.Is(err, syscall.ENOTDIR):
+			return nil, errFileInTheWay
+		case errors.Is(err, fs.ErrExist): // also what MkdirAll says of a folder that has just gone
+			err = errFileInTheWay
+			continue
 		}
-		if err == nil {
-			return upload, nil
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
-	pruneFolders(root, name)
-	root.Close()
-	return nil, describe(d.URI(name), err)
+	return file, err
 }
 
 // makeFolder is os.MkdirAll with each new folder made durable.

@@ -46,6 +46,40 @@ func TestOnePutIfAbsentWins(t *testing.T) {
 	}
 }
 
+func TestWritersShareAFolderThatEachRemovesWhenItIsEmpty(t *testing.T) {
+	root := t.TempDir()
+	var racing sync.WaitGroup
+	for i := range 4 {
+		racing.Go(func() {
+			disk, err := NewDisk(root)
+			for round := 0; round < 1000 && err == nil; round++ {
+				var upload Upload
+				if upload, err = disk.Create(t.Context(), fmt.Sprint("a/b/", i), nil); err == nil {
+					upload.Abort()
+				}
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	racing.Wait()
+}
+
+// Callers take fs.ErrExist to mean that another writer has won the name.
+func TestAFileInPlaceOfAFolderIsNotATakenName(t *testing.T) {
+	root := t.TempDir()
+	write(t, filepath.Join(root, "log"), "")
+	disk, err := NewDisk(root)
+	check(t, err)
+	for _, name := range []string{"log/commit", "log/deeper/commit"} {
+		err := disk.PutIfAbsent(t.Context(), name, nil)
+		if err == nil || errors.Is(err, fs.ErrExist) || !strings.Contains(err.Error(), "a file is in the way") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestWritesStayInsideTheFolder(t *testing.T) {
 	root, outside := t.TempDir(), t.TempDir()
 	write(t, filepath.Join(outside, "kept"), "kept")
