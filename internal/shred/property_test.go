@@ -106,6 +106,10 @@ func lookUp(m vector.Value, key string) vector.Value {
 	return vector.NullValue(m.Type.Element())
 }
 
+func sizeOf(m vector.Value) vector.Value {
+	return vector.Value{Type: vector.Int64, Null: m.Null, Int: int64(len(m.Items) / 2)}
+}
+
 func mapped(rows []vector.Value, change func(vector.Value) vector.Value) []vector.Value {
 	changed := make([]vector.Value, len(rows))
 	for i, row := range rows {
@@ -147,6 +151,14 @@ func TestAnyMapsReadBackWholeAndByKey(t *testing.T) {
 			l.assertSame("the whole map", results[0], mapped(rows, inKeyOrder))
 			for i, key := range keys {
 				l.assertSame(statements[1+i], results[1+i], mapped(rows, func(row vector.Value) vector.Value { return lookUp(row, key) }))
+			}
+			for _, step := range []int{1, 3, 50} {
+				var want []vector.Value
+				for run := range slices.Chunk(rows, step) {
+					want = append(want, sizeOf(run[0]))
+				}
+				sizes := fmt.Sprintf("select cardinality(m) from target where id %% %d = 0", step)
+				l.assertSame(sizes, l.query(sizes)[0], want)
 			}
 		})
 	}

@@ -18,6 +18,10 @@ type Hits struct {
 	// number of its key.
 	Maps, Keys []int32
 
+	// counts, unless nil, takes the place of the above. It has the number of hits
+	// in each map from the first that is searched to the last.
+	counts []int32
+
 	ranges, edges Items
 	decoded       vector.Vector
 }
@@ -26,6 +30,22 @@ type Hits struct {
 // is their key.
 func (c *Cursor) Find(maps Items, keys *Keys, hits *Hits) error {
 	return c.chunk.named(c.find(maps, keys, hits))
+}
+
+// Count adds to counts how many hits Find would give in each map. Hits that it
+// has used serve only it.
+func (c *Cursor) Count(maps Items, keys *Keys, hits *Hits, counts []int32) error {
+	first, last := maps.At[0], maps.At[len(maps.At)-1]
+	if err := c.env.Claim(4 * int64(last-first)); err != nil {
+		return err
+	}
+	hits.counts = vector.Resized(hits.counts, int(last-first)+1)
+	clear(hits.counts)
+	err := c.Find(maps, keys, hits)
+	for i, item := range maps.At {
+		counts[i] += hits.counts[item-first]
+	}
+	return err
 }
 
 func (c *Cursor) find(maps Items, keys *Keys, hits *Hits) error {
@@ -99,6 +119,10 @@ func (c *Cursor) search(p *page, first, end int32, firstMap int64, keys *Keys, h
 	if err != nil {
 		return err
 	}
+	if hits.counts != nil {
+		p.starts[c.depth-1].Tally(hits.counts, marks, first, end, int32(mapsBefore-firstMap))
+		return nil
+	}
 	old := len(hits.Maps)
 	found := vector.Bitmap(marks).Count(int(end - first))
 	if err := c.env.Claim(16 * int64(found)); err != nil {
@@ -124,10 +148,10 @@ func extended(s []int32, more int) []int32 {
 // markCodes marks the keys among n codes, without unpacking the others.
 func (c *Cursor) markCodes(p *page, marks []uint64, first, n int32, keys *Keys, hits *Hits) error {
 	wanted := keys.codesIn(p.dictionary)
-	if len(wanted.Codes) == 0 {
+	if wanted.IsEmpty() {
 		return nil
 	}
-	if p.codes.Match(marks, first, n, wanted); keys.count == 1 {
+	if p.codes.Match(marks, first, n, wanted); keys.count == 1 || hits.counts != nil {
 		return nil
 	}
 	at := vector.Bitmap(marks).AppendRows(c.env.positions[:0], int(n))

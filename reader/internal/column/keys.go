@@ -98,11 +98,13 @@ func (k *Keys) In(d *Dictionary) []bool {
 // codesIn returns the keys' codes, labelled with their numbers.
 func (k *Keys) codesIn(d *Dictionary) *packed.Wanted {
 	if w := &k.wanted; k.dictionary != d.Entries.ID {
-		k.dictionary, w.Codes, w.Labels = d.Entries.ID, w.Codes[:0], slices.Grow(w.Labels[:0], d.Entries.Len)[:d.Entries.Len]
+		k.dictionary, w.Labels = d.Entries.ID, slices.Grow(w.Labels[:0], d.Entries.Len)[:d.Entries.Len]
 		for i := range w.Labels {
 			w.Labels[i] = -1
 		}
-		k.each(&d.Entries, func(code int, key int32) { w.Codes, w.Labels[code] = append(w.Codes, uint32(code)), key })
+		found := 0
+		k.each(&d.Entries, func(code int, key int32) { w.Labels[code], found = key, found+1 })
+		w.List(found)
 	}
 	return &k.wanted
 }

@@ -175,6 +175,24 @@ func (l *locator) locate(rows column.Items) (entries int, err error) {
 	return entries, l.env.Claim(12 * int64(entries))
 }
 
+// countEntries adds to counts how many entries locate would find in each row.
+// No demand may read values.
+func (l *locator) countEntries(rows column.Items, counts []int32) error {
+	for _, s := range []*search{&l.inMapping, &l.inOverflows} {
+		if s.cursor == nil || s.isFutile() {
+			continue
+		}
+		err := s.cursor.Count(rows, s.keys, &s.hits, counts)
+		if err == nil && s == &l.inMapping {
+			_, err = l.measureMapping(rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l *lot) findDefined(rows column.Items) (err error) {
 	if l.owners, err = l.leader.Defined(l.owners, 0, rows, l.level); err != nil {
 		return err

@@ -85,6 +85,12 @@ func (n *shreddedMapNode) read(rows column.Items) error {
 	if n.locator == nil {
 		return nil
 	}
+	n.next = vector.Resized(n.next, len(spans))
+	if clear(n.next); n.isCounted {
+		err := n.countEntries(rows, n.next)
+		n.makeSpans(spans)
+		return err
+	}
 	entries, err := n.locate(rows)
 	if err != nil || entries == 0 {
 		return err
@@ -92,24 +98,23 @@ func (n *shreddedMapNode) read(rows column.Items) error {
 	if err := n.env.Claim(int64(12*len(spans) + 16*entries)); err != nil {
 		return err
 	}
-	if n.count(spans); n.isCounted {
-		return nil
+	for _, l := range n.lots {
+		countOwners(n.next, l.owners)
 	}
+	n.makeSpans(spans)
 	n.arrange(spans, n.out.Children[0].ResetDictionary(n.names(), entries))
 	return n.readValues(entries)
 }
 
-// count makes the spans, and points next at their starts.
-func (n *shreddedMapNode) count(spans []vector.Span) {
-	n.next = vector.Resized(n.next, len(spans))
-	next := n.next
-	clear(next)
-	for _, l := range n.lots {
-		for _, owner := range l.owners {
-			next[owner]++
-		}
+func countOwners(counts, owners []int32) {
+	for _, owner := range owners {
+		counts[owner]++
 	}
-	first := int32(0)
+}
+
+// makeSpans takes each row's length from next, and leaves its start there.
+func (n *shreddedMapNode) makeSpans(spans []vector.Span) {
+	next, first := n.next, int32(0)
 	for row, count := range next {
 		spans[row], next[row], first = vector.Span{Offset: first, Len: count}, first, first+count
 	}

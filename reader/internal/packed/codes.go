@@ -160,11 +160,26 @@ func (c *Codes) Pick(dst []uint32, at []int32, shift int32) error {
 
 // Wanted is a set of codes.
 type Wanted struct {
-	Codes []uint32
 	// Labels has an element for each entry of the dictionary, which is negative
 	// unless its code is wanted.
 	Labels []int32
+	// listed are the wanted codes or, if those are most, the others.
+	listed     []uint32
+	isInverted bool
 }
+
+// List must follow a change of the labels, of which so many are wanted.
+func (w *Wanted) List(wanted int) {
+	w.listed, w.isInverted = w.listed[:0], 2*wanted > len(w.Labels)
+	for code, label := range w.Labels {
+		if (label < 0) == w.isInverted {
+			w.listed = append(w.listed, uint32(code))
+		}
+	}
+}
+
+// IsEmpty reports whether no code is wanted.
+func (w *Wanted) IsEmpty() bool { return len(w.listed) == 0 && !w.isInverted }
 
 // chunkCodes is how many codes are matched at a time.
 const chunkCodes = 512
@@ -172,6 +187,12 @@ const chunkCodes = 512
 // Match sets bit i of marks, which is zeroed and has a spare word, if the code
 // at first+i is wanted.
 func (c *Codes) Match(marks []uint64, first, n int32, wanted *Wanted) {
+	if len(wanted.listed) == 0 {
+		if wanted.isInverted {
+			setRange(marks, 0, uint(n))
+		}
+		return
+	}
 	var found [chunkCodes/64 + 1]uint64
 	for done := int32(0); done < n; {
 		r, end := c.seek(first + done)
@@ -200,8 +221,12 @@ func (c *Codes) Match(marks []uint64, first, n int32, wanted *Wanted) {
 const mostCompared = 16
 
 func (w *Wanted) match(found *[chunkCodes/64 + 1]uint64, data []byte, width, groups uint) {
-	if len(w.Codes) <= mostCompared {
-		matchGroups(found[:], data, width, groups, w.Codes)
+	if len(w.listed) <= mostCompared {
+		if matchGroups(found[:], data, width, groups, w.listed); w.isInverted {
+			for i := range found {
+				found[i] = ^found[i]
+			}
+		}
 		return
 	}
 	var codes [chunkCodes]uint32

@@ -248,3 +248,18 @@ func (m *Mask) Locate(slots, ranks []int32, marks []uint64, first, end, slotBase
 		rank += int32(bits.OnesCount64(starts))
 	}
 }
+
+// Tally is Locate for when it only matters how many marks each rank has. It adds them to counts.
+func (m *Mask) Tally(counts []int32, marks []uint64, first, end, rankBase int32) {
+	rank := m.Rank(first) + rankBase - 1
+	for i := 0; first < end; i, first = i+1, first+64 {
+		inside := uint64(1)<<uint(end-first) - 1
+		word := marks[i] & inside
+		for starts := m.Word(int(first)) & inside; starts != 0; starts, rank = starts&(starts-1), rank+1 {
+			if before := word & (starts&-starts - 1); before != 0 {
+				counts[rank], word = counts[rank]+int32(bits.OnesCount64(before)), word^before
+			}
+		}
+		counts[rank] += int32(bits.OnesCount64(word))
+	}
+}

@@ -75,11 +75,12 @@ func TestCodesAtEveryWidth(t *testing.T) {
 			t.Fatalf("width %d: Pick differs", width)
 		}
 
-		wanted := Wanted{Labels: slices.Repeat([]int32{-1}, entries)}
-		for range 1 << random.IntN(6) {
-			code := want[random.IntN(len(want))]
-			wanted.Codes, wanted.Labels[code] = append(wanted.Codes, code), 0
+		usual := -random.Int32N(2)
+		wanted := Wanted{Labels: slices.Repeat([]int32{usual}, entries)}
+		for range 1 << random.IntN(7) / 2 {
+			wanted.Labels[want[random.IntN(len(want))]] = ^usual
 		}
+		wanted.List(len(slices.DeleteFunc(slices.Clone(wanted.Labels), func(label int32) bool { return label < 0 })))
 		marks := make([]uint64, len(want)/64+2)
 		codes.Match(marks, int32(first), int32(len(want)), &wanted)
 		for i := range 64 * len(marks) {
@@ -185,7 +186,9 @@ func FuzzRuns(f *testing.F) {
 		if n == 0 || codes.Parse(account, data, int(n), entries) != nil {
 			return
 		}
-		codes.Match(make([]uint64, n/64+2), 0, int32(n), &Wanted{[]uint32{1}, []int32{-1, 0, -1}})
+		wanted := Wanted{Labels: []int32{-1, 0, -1}}
+		wanted.List(1)
+		codes.Match(make([]uint64, n/64+2), 0, int32(n), &wanted)
 		if codes.Unpack(got, 0) != nil {
 			return
 		}
