@@ -3,8 +3,6 @@ package paimon
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -110,27 +108,7 @@ func (d *Definition) partitionValues(constants []table.Constant) []vector.Value 
 func (d *Definition) Folder(constants []table.Constant) string {
 	folder := d.options[DataFolderOption]
 	for i, value := range d.partitionValues(constants) {
-		folder = store.Join(folder, table.EscapePartition(d.fields[d.partitions[i]].Name)+"="+table.EscapePartition(folderName(value)))
+		folder = store.Join(folder, folderName(field{Field: d.fields[d.partitions[i]]}, value, d.options))
 	}
 	return store.Join(folder, "bucket-0")
-}
-
-// folderName spells a value as Java prints Paimon's own form of it.
-func folderName(x vector.Value) string {
-	switch {
-	case x.Null || x.Type.Kind == vector.KindText && strings.TrimSpace(x.Bytes) == "":
-		return "__DEFAULT_PARTITION__"
-	case x.Type.Kind == vector.KindDate:
-		return strconv.FormatInt(x.Int, 10)
-	case x.Type.Kind != vector.KindTimestamp:
-		return x.String()
-	}
-	text := vector.TimeFrom(x.Int, x.Type.Unit).UTC().Format("2006-01-02T15:04:05.000000")
-	for _, zeros := range []string{"000", ".000", ":00"} {
-		var isZero bool
-		if text, isZero = strings.CutSuffix(text, zeros); !isZero {
-			break
-		}
-	}
-	return text
 }

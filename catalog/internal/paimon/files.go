@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -18,7 +17,11 @@ type describer struct {
 	schema     *schema
 	layouts    map[int64]*table.Layout
 	partitions map[string]*table.Partition
-	byName     map[string]store.Location // all the table's files, once listed
+	live       []*entry
+	// These are set once the table's files are listed. A table that was migrated
+	// from Hive keeps its files' names, which repeat in each partition.
+	byName map[string][]store.Location
+	uses   map[string]int // by live entries
 }
 
 func (d *describer) describe(ctx context.Context, e *entry) (table.File, error) {
@@ -64,8 +67,8 @@ func (d *describer) partitionOf(e *entry) (*table.Partition, error) {
 	return partition, nil
 }
 
-// locate looks for a file by its name, which is unique, where writers differ in
-// how they spell its partition's folder.
+// locate looks for a file by its name where writers differ in how they spell its
+// partition's folder. Files that share a name are where Java puts them.
 func (d *describer) locate(ctx context.Context, e *entry, partition *table.Partition) (store.Location, error) {
 	if err := e.checkFormat(); err != nil {
 		return store.Location{}, err
@@ -73,39 +76,54 @@ func (d *describer) locate(ctx context.Context, e *entry, partition *table.Parti
 	if e.File.External != "" {
 		return d.env.Places.Resolve(d.root, e.File.External)
 	}
+	top, err := d.dataFolder()
+	if err != nil {
+		return store.Location{}, err
+	}
 	folder, isCertain := d.folderOf(partition)
 	if !isCertain {
-		if err := d.listFiles(ctx); err != nil {
+		if err := d.listFiles(ctx, top); err != nil {
 			return store.Location{}, err
 		}
-		if at, ok := d.byName[e.File.Name]; ok {
-			return at, nil
+		if found := d.byName[e.File.Name]; len(found) == 1 && d.uses[e.File.Name] == 1 {
+			return found[0], nil
 		}
 	}
-	return d.env.Places.Resolve(d.root, store.Join(d.schema.Options["data-file.path-directory"], folder, fmt.Sprint("bucket-", e.Bucket), e.File.Name))
+	return d.env.Places.Resolve(top, store.Join(folder, fmt.Sprint("bucket-", e.Bucket), e.File.Name))
+}
+
+// dataFolder may lie outside the table's folder, even in another store.
+func (d *describer) dataFolder() (store.Location, error) {
+	if folder := d.schema.Options[DataFolderOption]; folder != "" {
+		return d.env.Places.Resolve(d.root, folder)
+	}
+	return d.root, nil
 }
 
 var unescaped = regexp.MustCompile(`^[\w.-]+$`)
 
 func (d *describer) folderOf(partition *table.Partition) (folder string, isCertain bool) {
 	isCertain = true
-	for i, constant := range partition.Constants {
-		key, value := d.schema.PartitionKeys[i], constant.Value
-		folder += key + "=" + strings.ReplaceAll(value.String(), "/", "%2F") + "/"
+	for _, constant := range partition.Constants {
+		key, value := d.schema.fields[constant.Field], constant.Value
+		folder = store.Join(folder, folderName(key, value, d.schema.Options))
 		isCertain = isCertain && !value.Null && (value.Type.IsInteger() || value.Type.Kind == vector.KindText) &&
-			unescaped.MatchString(key) && unescaped.MatchString(value.String())
+			unescaped.MatchString(key.Name) && unescaped.MatchString(value.String())
 	}
 	return folder, isCertain
 }
 
-func (d *describer) listFiles(ctx context.Context) error {
+func (d *describer) listFiles(ctx context.Context, top store.Location) error {
 	if d.byName != nil {
 		return nil
 	}
-	entries, err := d.root.Store.ListTree(ctx, d.root.Path, func(name string) bool { return name == "manifest" || name == "snapshot" })
-	d.byName = make(map[string]store.Location, len(entries))
+	entries, err := top.Store.ListTree(ctx, top.Path, func(name string) bool { return name == "manifest" || name == "snapshot" })
+	d.byName, d.uses = make(map[string][]store.Location, len(entries)), make(map[string]int, len(d.live))
 	for _, each := range entries {
-		d.byName[each.Name()] = each.Location()
+		d.byName[each.Name()] = append(d.byName[each.Name()], each.Location())
 	}
-	return err
+	for _, e := range d.live {
+		d.uses[e.File.Name]++
+	}
+	return store.UnlessMissing(err)
 }

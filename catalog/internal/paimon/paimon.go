@@ -199,7 +199,7 @@ func (l *Loader) stateOf(ctx context.Context, s *snapshot) (*table.State, map[st
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &describer{Loader: l, schema: current, layouts: map[int64]*table.Layout{}, partitions: map[string]*table.Partition{}}
+	d := &describer{Loader: l, schema: current, live: live, layouts: map[int64]*table.Layout{}, partitions: map[string]*table.Partition{}}
 	state.Files = make([]table.File, len(live))
 	for i, e := range live {
 		if state.Files[i], err = d.describe(ctx, e); err != nil {
