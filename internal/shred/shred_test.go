@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"flightd/internal/fault"
 	"flightd/internal/shred/stage"
@@ -72,6 +73,36 @@ func TestAFailureAtAnyWriteLeavesTheTargetAsItWas(t *testing.T) {
 		if got := fmt.Sprint(l.query("select id from target")); got != "[[0 1 2 3]]" {
 			t.Errorf("%s: got %s", format, got)
 		}
+	}
+}
+
+// The first row group is not stored until the second has been encoded, which takes another thread.
+func TestOneFileIsShreddedOnSeveralThreads(t *testing.T) {
+	const groupRows = writer.DefaultRowGroupRows/2 + 1
+	l, progress := newLake(t), &Progress{}
+	l.write("source.parquet", 0, writer.Options{RowGroupRows: groupRows}, slices.Repeat([]vector.Value{mapOf("a", "1")}, 2*groupRows)...)
+	defer store.Intercept(func(call store.Call) error {
+		for giveUp := time.Now().Add(time.Minute); call.Op == store.OpCreate && progress.Rows.Load() < 2*groupRows; time.Sleep(time.Millisecond) {
+			if time.Now().After(giveUp) {
+				return errors.New("no other thread took the second row group")
+			}
+		}
+		return nil
+	})()
+	_, err := l.shred(Request{Threads: 2, Progress: progress})
+	l.check(err)
+}
+
+func TestAnUpdateDoesNotBringBackWhatHasExpiredInTheTarget(t *testing.T) {
+	l := newLake(t)
+	l.write("source/day=1/a.parquet", 1, writer.Options{}, mapOf("a", "1"))
+	l.write("source/day=2/a.parquet", 2, writer.Options{}, mapOf("a", "1"))
+	must(l.shred(Request{}))
+	l.check(os.RemoveAll(filepath.Join(l.root, "target/day=1")))
+	l.write("source/day=3/a.parquet", 3, writer.Options{}, mapOf("a", "1"))
+	must(l.shred(Request{Update: true}))
+	if got := fmt.Sprint(l.query("select id from target")); got != "[[2 3]]" {
+		t.Errorf("got %s", got)
 	}
 }
 
