@@ -22,6 +22,7 @@ type manifestRef struct {
 
 // entry is a record of a manifest: a file that is added or deleted.
 type entry struct {
+	Version   int32  `avro:"_VERSION"`
 	Kind      int32  `avro:"_KIND"`
 	Partition []byte `avro:"_PARTITION"`
 	Bucket    int32  `avro:"_BUCKET"`
@@ -100,6 +101,9 @@ func (l *Loader) readManifest(ctx context.Context, ref *manifestRef) (entries []
 		e.identity = fmt.Sprintf("%x %d %d %q %q %x %q", e.Partition, e.Bucket, e.File.Level, e.File.Name, e.File.Extra, e.File.Index, e.File.External)
 		entries = append(entries, e)
 	})
+	if at := slices.IndexFunc(entries, func(e *entry) bool { return e.Version > recordVersion }); at >= 0 {
+		return nil, fault.Unsupportedf("version %d of Paimon's manifests (%s)", entries[at].Version, ref.Name)
+	}
 	return entries, err
 }
 

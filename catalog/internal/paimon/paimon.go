@@ -121,6 +121,8 @@ func (l *Loader) choose(ctx context.Context, files numbered, want table.Want) (*
 	switch {
 	case want.Time != nil:
 		return snapshotAt(ctx, files, *want.Time)
+	case want.Number != nil && len(ids) > 0 && *want.Number > 0 && *want.Number < ids[0]:
+		return nil, fault.Invalidf("its snapshot %d has expired; the oldest is %d", *want.Number, ids[0])
 	case want.Number != nil && files[*want.Number].Store == nil:
 		return nil, fault.Invalidf("it has no snapshot %d; the newest is %d", *want.Number, id)
 	case want.Number != nil:
@@ -189,6 +191,9 @@ func (l *Loader) schemaWith(ctx context.Context, id int64) (*schema, error) {
 func (l *Loader) stateOf(ctx context.Context, s *snapshot) (*table.State, map[string][]*entry, error) {
 	current, err := l.schemaWith(ctx, s.Schema)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := current.refuse(branchOptions); err != nil {
 		return nil, nil, err
 	}
 	state := &table.State{Fields: plainFields(current.fields)}

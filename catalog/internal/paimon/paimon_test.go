@@ -1,8 +1,10 @@
 package paimon
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,4 +123,50 @@ func TestFoldersAreNamedAsJavaNamesThem(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", c.value, got, c.want)
 		}
 	}
+}
+
+func (f *fixture) expectError(err error, want string) {
+	if f.Helper(); err == nil || !strings.Contains(err.Error(), want) {
+		f.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func (f *fixture) read(path string) string {
+	text, err := f.root.Join(path).Fetch(f.Context())
+	f.check(err)
+	return string(text)
+}
+
+func TestOtherBranchesAreRefusedOnlyWhileTheyAreRead(t *testing.T) {
+	for _, key := range []string{"scan.fallback-branch", "scan.primary-branch"} {
+		f := newFixture(t)
+		f.commit(map[string]string{key: "b"}, 1)
+		_, err := f.load(table.Want{})
+		f.expectError(err, key)
+		f.write("schema/schema-1", strings.Replace(f.read("schema/schema-0"), fmt.Sprintf(`%q: "b"`, key), "", 1))
+		f.expectFiles(f.write("day=1/bucket-0/0.parquet", ""))
+	}
+}
+
+func TestHintsAreIgnoredAndAnExpiredSnapshotIsNamed(t *testing.T) {
+	f := newFixture(t)
+	f.commit(nil, 1)
+	f.commit(nil, 2)
+	f.write("snapshot/LATEST", "1")
+	f.write("snapshot/EARLIEST", "1")
+	f.check(f.root.Join("snapshot", "snapshot-1").Delete(f.Context()))
+	f.expectFiles(f.write("day=1/bucket-0/0.parquet", ""), f.write("day=2/bucket-0/0.parquet", ""))
+	first := int64(1)
+	_, err := f.load(table.Want{Number: &first})
+	f.expectError(err, "snapshot 1 has expired; the oldest is 2")
+}
+
+func TestANewerManifestIsRefused(t *testing.T) {
+	f := newFixture(t)
+	record := (&Definition{}).entryOf(NewFile{}, 0, 0)
+	record["_VERSION"] = 3
+	manifest, err := f.appender().writeRecords(f.Context(), "manifest", manifestSchema, []object{record})
+	f.check(err)
+	_, err = New(f.env, f.root).readManifest(f.Context(), &manifest)
+	f.expectError(err, "unsupported: version 3")
 }

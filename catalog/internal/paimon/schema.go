@@ -47,27 +47,39 @@ type field struct {
 	children []field
 }
 
+type option struct{ key, feature string }
+
 // refusedOptions turn on features under which a table is more than its files' rows.
-var refusedOptions = []struct{ key, feature string }{
+var refusedOptions = []option{
 	{"deletion-vectors.enabled", "deletion vectors"},
 	{"data-evolution.enabled", "data evolution"},
+}
+
+// branchOptions make a table read other branches too. They leave no trace in its
+// files, so they count only in the schema that it is read in.
+var branchOptions = []option{
 	{"chain-table.enabled", "chained branches"},
 	{"scan.fallback-branch", "a fallback branch"},
+	{"scan.primary-branch", "a primary branch"},
+}
+
+func (s *schema) refuse(options []option) error {
+	for _, option := range options {
+		if value := s.Options[option.key]; value != "" && !strings.EqualFold(value, "false") {
+			return fault.Unsupportedf("Paimon tables with %s (%s)", option.feature, option.key)
+		}
+	}
+	return nil
 }
 
 func (s *schema) check() error {
 	if len(s.PrimaryKeys) > 0 {
 		return fault.Unsupportedf("Paimon tables with primary keys")
 	}
-	for _, option := range refusedOptions {
-		if value := s.Options[option.key]; value != "" && !strings.EqualFold(value, "false") {
-			return fault.Unsupportedf("Paimon tables with %s (%s)", option.feature, option.key)
-		}
-	}
 	if kind := strings.ToLower(cmp.Or(s.Options["type"], "table")); kind != "table" && kind != "materialized-table" {
 		return fault.Unsupportedf("Paimon tables of type %q", kind)
 	}
-	return nil
+	return s.refuse(refusedOptions)
 }
 
 func parseFields(from []jsonField, depth int) ([]field, error) {
