@@ -30,6 +30,7 @@ type fullSnapshot struct {
 	Kind          string            `json:"commitKind"`
 	TotalRows     int64             `json:"totalRecordCount"`
 	DeltaRows     int64             `json:"deltaRecordCount"`
+	Watermark     *int64            `json:"watermark,omitempty"`
 	Properties    map[string]string `json:"properties,omitempty"`
 }
 
@@ -53,12 +54,17 @@ func NewAppender(ctx context.Context, env *table.Env, root store.Location) (a *A
 func (a *Appender) Exists() bool { return len(a.schemaFiles) > 0 }
 
 // Property returns the value that the newest snapshot with some property gives it, or "".
+// It fails if only an expired snapshot could tell.
 func (a *Appender) Property(ctx context.Context, key string) (string, error) {
-	for _, id := range slices.Backward(a.snapshots.sorted()) {
+	ids := a.snapshots.sorted()
+	for _, id := range slices.Backward(ids) {
 		var s fullSnapshot
 		if err := table.ReadJSON(ctx, a.snapshots[id].Location(), &s); err != nil || s.Properties[key] != "" {
 			return s.Properties[key], err
 		}
+	}
+	if len(ids) > 0 && ids[0] > 1 {
+		return "", fault.Invalidf("the snapshots of %s that flightd committed have expired, so it cannot tell what they added; name a new table", a.root)
 	}
 	return "", nil
 }
@@ -73,7 +79,8 @@ func (a *Appender) Commit(ctx context.Context, d *Definition, files []NewFile, p
 	}
 	next := fullSnapshot{
 		Version: formatVersion, snapshot: snapshot{ID: previous.ID + 1, Time: time.Now().UnixMilli()},
-		IndexManifest: previous.IndexManifest, User: uuid.NewString(), Identifier: math.MaxInt64, Kind: "APPEND", Properties: properties,
+		IndexManifest: previous.IndexManifest, Watermark: previous.Watermark,
+		User: uuid.NewString(), Identifier: math.MaxInt64, Kind: "APPEND", Properties: properties,
 	}
 	for _, file := range files {
 		next.DeltaRows += file.Rows

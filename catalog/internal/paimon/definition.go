@@ -3,6 +3,7 @@ package paimon
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -23,11 +24,17 @@ type Definition struct {
 	highestID int
 }
 
-// Define checks that Paimon has the fields' types. partitions are positions in
-// fields, for which CanPartition holds.
+// reservedNames are of Paimon's own columns. Java does not open a table that has one.
+var reservedNames = []string{"_SEQUENCE_NUMBER", "_VALUE_KIND", "_LEVEL", "_ROW_ID", "rowkind"}
+
+// Define checks that Paimon has the fields' types and allows their names. partitions
+// are positions in fields, for which CanPartition holds.
 func Define(fields []vector.Field, partitions []int, options map[string]string) (*Definition, error) {
 	d := &Definition{fields: fields, partitions: partitions, options: options, highestID: len(fields) - 1}
 	for id, field := range fields {
+		if slices.Contains(reservedNames, field.Name) || strings.HasPrefix(field.Name, "_KEY_") {
+			return nil, fault.Unsupportedf("a column named %q in a Paimon table, which reserves that name", field.Name)
+		}
 		spelled, err := d.spell(field.Type)
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.Name, err)

@@ -170,3 +170,37 @@ func TestANewerManifestIsRefused(t *testing.T) {
 	_, err = New(f.env, f.root).readManifest(f.Context(), &manifest)
 	f.expectError(err, "unsupported: version 3")
 }
+
+func TestANullTimestampHasTheBytesThatJavaGivesIt(t *testing.T) {
+	got := fmt.Sprintf("%x", newBinaryRow([]vector.Value{vector.NullValue(vector.TimestampOf(vector.Micro, false))}))
+	if got != "00000001"+"0001000000000000"+"0000000010000000"+"0000000000000000" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestReservedColumnNamesAreRefused(t *testing.T) {
+	for _, name := range []string{"_KEY_a", "_ROW_ID", "rowkind"} {
+		_, err := Define([]vector.Field{{Name: name, Type: vector.Int32}}, nil, nil)
+		newFixture(t).expectError(err, name)
+	}
+}
+
+func TestACommitKeepsTheWatermark(t *testing.T) {
+	f := newFixture(t)
+	f.commit(nil, 1)
+	f.write("snapshot/snapshot-1", strings.Replace(f.read("snapshot/snapshot-1"), "{", `{"watermark": 7,`, 1))
+	if f.commit(nil, 2); !strings.Contains(f.read("snapshot/snapshot-2"), `"watermark": 7`) {
+		t.Error(f.read("snapshot/snapshot-2"))
+	}
+}
+
+func TestAPropertyThatMayHaveExpiredIsAnError(t *testing.T) {
+	f := newFixture(t)
+	f.commit(nil, 1)
+	f.commit(nil, 2)
+	_, err := f.appender().Property(f.Context(), "key")
+	f.check(err)
+	f.check(f.root.Join("snapshot", "snapshot-1").Delete(f.Context()))
+	_, err = f.appender().Property(f.Context(), "key")
+	f.expectError(err, "have expired")
+}

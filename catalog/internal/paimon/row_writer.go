@@ -14,7 +14,6 @@ func newBinaryRow(values []vector.Value) []byte {
 	for i, x := range values {
 		if x.Type == nil || x.Null {
 			body[1+i/8] |= 1 << (i % 8)
-			continue
 		}
 		word := body.encode(x)
 		binary.LittleEndian.PutUint64(body[first+8*i:], word)
@@ -25,6 +24,10 @@ func newBinaryRow(values []vector.Value) []byte {
 // encode returns a field's 8 bytes, and appends what does not fit them.
 func (r *binaryRow) encode(x vector.Value) uint64 {
 	switch t := x.Type; {
+	case t != nil && x.Null && t.Kind == vector.KindTimestamp:
+		return r.extend(make([]byte, 8)) // as Java does, which compares partitions by their bytes
+	case t == nil || x.Null:
+		return 0
 	case t.Kind == vector.KindFloat32:
 		return uint64(math.Float32bits(float32(x.Float)))
 	case t.Kind == vector.KindFloat64:
