@@ -217,7 +217,7 @@ func (r *manifestReader) statsOf(entry *manifestEntry) table.Stats {
 	var unused scan.Bounds
 	boundsOf := func(id int32) (*scan.Bounds, leaf) {
 		each, isRead := r.schema.leaves[id]
-		if !isRead {
+		if !isRead || each.slot.Type.Kind == vector.KindNull {
 			return &unused, leaf{slot: table.Slot{Type: vector.Null}}
 		}
 		for len(r.bounds) <= each.slot.Index {

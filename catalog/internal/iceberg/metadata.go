@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
 	"flightd/internal/store"
@@ -104,6 +106,8 @@ func (m *metadata) choose(want table.Want) (*snapshot, *jsonSchema, error) {
 		return m.snapshot(id), m.schema(schema), nil
 	case want.Number != nil:
 		id = *want.Number
+	case want.Time != nil && len(m.SnapshotLog) == 0 && len(m.Snapshots) > 0:
+		return nil, nil, fault.Invalidf("its metadata has no snapshot-log, which time travel by timestamp needs")
 	case want.Time != nil:
 		id = noSnapshot
 		for _, entry := range m.SnapshotLog {
@@ -171,6 +175,18 @@ func parseMetadata(data []byte) (_ *metadata, err error) {
 // metadataNumber matches v12.metadata.json and 00012-UUID.metadata.json.
 var metadataNumber = regexp.MustCompile(`^v?(\d+)[-.]`)
 
+// numberOf is -1 for a name without one. A commit that failed leaves
+// UUID.metadata.json, which may start with digits alone.
+func numberOf(name string) int64 {
+	stem, _, _ := strings.Cut(name, ".")
+	match := metadataNumber.FindStringSubmatch(name)
+	if match == nil || strings.Contains(stem, "-") && uuid.Validate(stem) == nil {
+		return -1
+	}
+	number, _ := strconv.ParseInt(match[1], 10, 64) // the greatest, if it is too long
+	return number
+}
+
 // freshFile is how long an empty metadata file is taken to be under way.
 const freshFile = 5 * time.Second
 
@@ -196,11 +212,7 @@ func (f *metadataFiles) newest(ctx context.Context) (store.Entry, error) {
 		} else if entry.Name() == hint {
 			return entry, nil
 		}
-		number := int64(-1)
-		if match := metadataNumber.FindStringSubmatch(entry.Name()); match != nil {
-			number, _ = strconv.ParseInt(match[1], 10, 64)
-		}
-		if number > bestNumber || number == bestNumber && entry.Modified > best.Modified {
+		if number := numberOf(entry.Name()); number > bestNumber || number == bestNumber && entry.Modified > best.Modified {
 			best, bestNumber = entry, number
 		}
 	}

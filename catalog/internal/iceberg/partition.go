@@ -20,9 +20,10 @@ type spec struct {
 }
 
 type specField struct {
-	Source    int32  `json:"source-id"`
-	Name      string `json:"name"`
-	Transform string `json:"transform"`
+	Source    int32   `json:"source-id"`
+	Sources   []int32 `json:"source-ids"` // in its place, for a transform of several columns
+	Name      string  `json:"name"`
+	Transform string  `json:"transform"`
 }
 
 func (s *spec) isUnpartitioned() bool {
@@ -34,8 +35,11 @@ func (s *spec) isUnpartitioned() bool {
 func (s *schema) partitionOf(of *spec, tuple []any) (*table.Partition, error) {
 	p := &table.Partition{}
 	for i, field := range of.Fields {
+		if len(field.Sources) == 1 {
+			field.Source = field.Sources[0]
+		}
 		source, isRead := s.leaves[field.Source]
-		if !isRead {
+		if !isRead || len(field.Sources) > 1 {
 			continue
 		}
 		var buckets int64

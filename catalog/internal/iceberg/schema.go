@@ -46,12 +46,16 @@ type jsonType struct {
 
 // mappedName gives the names by which files without ids know a field.
 type mappedName struct {
-	ID     int32        `json:"field-id"`
+	ID     *int32       `json:"field-id"` // nil if the table lacks the field
 	Names  []string     `json:"names"`
 	Fields []mappedName `json:"fields"`
 }
 
-const nameMappingProperty = "schema.name-mapping.default"
+const (
+	nameMappingProperty = "schema.name-mapping.default"
+	// unmapped is a name that no file has. An empty one would stand for the table's.
+	unmapped = "\x00"
+)
 
 // schema is a table's columns, and the leaves that statistics and partitions name by id.
 type schema struct {
@@ -79,6 +83,7 @@ func newSchema(from *jsonSchema, m *metadata) (*schema, error) {
 		if err := json.Unmarshal([]byte(text), &mapping); err != nil {
 			return nil, fault.Corruptf("its property %s: %w", nameMappingProperty, err)
 		}
+		p.isMapped = true
 		p.addAliases(mapping)
 	}
 	columns, err := p.parseFields(from.Fields, 0)
@@ -96,13 +101,16 @@ func newSchema(from *jsonSchema, m *metadata) (*schema, error) {
 }
 
 type schemaParser struct {
-	aliases map[int32][]string
-	values  table.Parser
+	aliases  map[int32][]string
+	isMapped bool
+	values   table.Parser
 }
 
 func (p *schemaParser) addAliases(mapping []mappedName) {
 	for _, each := range mapping {
-		p.aliases[each.ID] = each.Names
+		if each.ID != nil {
+			p.aliases[*each.ID] = each.Names
+		}
 		p.addAliases(each.Fields)
 	}
 }
@@ -123,7 +131,10 @@ func (p *schemaParser) parseFields(fields []jsonField, depth int) ([]table.Colum
 		column.Name, column.Found.ID, column.Found.HasID = field.Name, field.ID, true
 		if aliases := p.aliases[field.ID]; len(aliases) > 0 {
 			column.Found.Name, column.Found.Aliases = aliases[0], aliases[1:]
+		} else if p.isMapped {
+			column.Found.Name = unmapped
 		}
+		column.Found.Missing = column.Type.Kind == vector.KindNull // whatever a file has stored
 		columns[i] = column
 	}
 	return columns, nil
