@@ -1,5 +1,6 @@
 """Delta, Iceberg and Paimon tables: from other projects' collections, and from the real writers."""
 
+import contextlib
 import csv
 import datetime as dt
 import gzip
@@ -235,6 +236,57 @@ def test_iceberg_from_one_metadata_file(lake, serve, copy_of):
     assert_same(serve(packed).query(f"from {name}"), history(lake / "_expected", "iceberg_v2")[0].contents)
 
 
+def test_an_iceberg_commit_that_failed_is_not_the_newest(lake, server, copy_of):
+    """Before it is renamed, a file system table's next metadata file is named by a UUID alone."""
+    name, folder = copy_of("iceberg_v2")
+    first = next(folder.glob("metadata/00001-*"))
+    shutil.copy(first, first.with_name("12345678-90ab-4cde-8f01-234567890abc.metadata.json"))
+    assert_same(server.query(f"from {name}"), newest(lake, "iceberg_v2"))
+
+
+@contextlib.contextmanager
+def iceberg_metadata(folder):
+    """A table's newest metadata, to change."""
+    path = max(folder.glob("metadata/*.metadata.json"))
+    metadata = json.loads(path.read_text())
+    yield metadata
+    path.write_text(json.dumps(metadata))
+
+
+def test_iceberg_columns_without_a_mapped_name_are_null_in_imported_files(server, copy_of):
+    name, folder = copy_of("iceberg_imported")
+    with iceberg_metadata(folder) as metadata:
+        mapping = [{"field-id": 1, "names": []}, {"names": ["id"]}, {"field-id": 2, "names": ["name"]}]
+        metadata["properties"]["schema.name-mapping.default"] = json.dumps(mapping)
+    assert rows(server, f"select count(title), count(id), min(id) from {name}") == [(10, 5, 5)]
+
+
+def test_an_unknown_iceberg_column_is_null_whatever_is_stored(server, copy_of):
+    name, folder = copy_of("iceberg_imported")
+    with iceberg_metadata(folder) as metadata:
+        metadata["format-version"], metadata["schemas"][-1]["fields"][1]["type"] = 3, "unknown"
+    assert values(server, f"select title from {name} where title is null") == [None] * 10
+
+
+def test_an_iceberg_transform_may_list_its_sources(lake, server, copy_of):
+    name, folder = copy_of("hidden_bucket")
+    with iceberg_metadata(folder) as metadata:
+        [field] = metadata["partition-specs"][-1]["fields"]
+        field["source-ids"] = [field.pop("source-id")]
+    assert files_opened(server, f"from {name} where id = 3") == 1
+    with iceberg_metadata(folder) as metadata:  # 0 is a field's id like any other
+        metadata["partition-specs"][-1]["fields"][0]["source-ids"] = [1, 2]
+        metadata["schemas"][-1]["fields"].append({"id": 0, "name": "zero", "type": "int", "initial-default": 3})
+    assert values(server, f"select count(*) from {name} where zero = 3") == [20]
+
+
+def test_iceberg_time_travel_names_a_missing_snapshot_log(server, copy_of):
+    name, folder = copy_of("iceberg_v2")
+    with iceberg_metadata(folder) as metadata:
+        del metadata["snapshot-log"]
+    assert "no snapshot-log" in failure(server, f"from {name} at (timestamp => now())")
+
+
 def test_a_loose_metadata_file_allows_only_its_own_folder(serve, tmp_path, lake):
     metadata = json.loads(max(lake.glob("iceberg_imported/metadata/*.metadata.json")).read_text())
     metadata["snapshots"][-1]["manifest-list"] = str(tmp_path / "beside.avro")
@@ -266,12 +318,13 @@ def write_log(folder, version, *actions):
     path.write_text("\n".join(map(json.dumps, actions)))
 
 
-def metadata(columns, features=(), **configuration):
+def metadata(columns, features=(), for_writers=(), **configuration):
     """The protocol and metaData actions for columns given as name: (type, metadata)."""
     fields = [{"name": n, "type": t, "nullable": True, "metadata": m} for n, (t, m) in columns.items()]
     schema = json.dumps({"type": "struct", "fields": fields})
     about = {"id": "t", "format": {"provider": "parquet"}, "schemaString": schema, "configuration": configuration}
-    return {"protocol": {"minReaderVersion": 3, "readerFeatures": features}}, {"metaData": about}
+    protocol = {"minReaderVersion": 3, "readerFeatures": features, "writerFeatures": [*features, *for_writers]}
+    return {"protocol": protocol}, {"metaData": about}
 
 
 def add(path, stats=None, **more):
@@ -294,6 +347,74 @@ def test_delta_type_widening(lake, server):
     assert rows(server, "from widened where f > 0.1 and d = 2 and t = timestamp '2024-01-02'") == want
 
 
+@pytest.mark.parametrize(
+    ("stored", "before", "after", "is_listed"),
+    [
+        (pa.int8(), "byte", "short", True),
+        (pa.int16(), "short", "double", True),
+        (pa.int8(), "byte", "decimal(11,1)", True),
+        (pa.int64(), "long", "decimal(20,0)", True),
+        (pa.decimal128(6, 2), "decimal(6,2)", "decimal(20, 4)", True),
+        (pa.int64(), "long", "double", False),
+        (pa.int64(), "long", "integer", False),
+        (pa.int32(), "integer", "decimal(10,1)", False),
+        (pa.int32(), "integer", "string", False),
+        (pa.decimal128(6, 2), "decimal(6,2)", "decimal(7,4)", False),
+    ],
+)
+def test_only_the_protocols_type_changes_are_read(lake, server, tmp_path, stored, before, after, is_listed):
+    path = write(lake / tmp_path.name / "a.parquet", {"x": pa.array([[7]], pa.list_(stored))})
+    changes = {"delta.typeChanges": [{"fromType": before, "toType": after, "fieldPath": "element"}]}
+    columns = {"x": ({"type": "array", "elementType": after}, changes)}
+    write_log(path.parent, 0, *metadata(columns, ["typeWidening"]), add(path))
+    if is_listed:
+        assert values(server, f"from {tmp_path.name}") == [[7]]
+    else:
+        assert f'type change from "{before}" to "{after}"' in failure(server, f"from {tmp_path.name}").replace("\\", "")
+
+
+@pytest.mark.parametrize("scheme", ["file:", "file://"])
+def test_a_delta_file_is_removed_under_another_spelling(lake, server, tmp_path, scheme):
+    gone, kept = (write(lake / tmp_path.name / f"{x} a.parquet", {"x": [x]}) for x in (1, 2))
+    uri = str(gone).replace(" ", "%20")
+    write_log(gone.parent, 0, *metadata({"x": ("long", {})}), {"add": add(gone)["add"] | {"path": uri}}, add(kept))
+    write_log(gone.parent, 1, {"remove": {"path": scheme + uri}})
+    assert values(server, f"from {tmp_path.name}") == [2]
+
+
+def test_delta_partition_values_as_java_spells_them(lake, server):
+    cases = {
+        "a": ("decimal(38,18)", "0E-18", "a = 0"),
+        "b": ("double", "-Infinity", "b = '-inf'::double"),
+        "c": ("float", "1.0E10", "c = 1e10"),
+        "d": ("date", "+10000-01-01", "d = date '9999-12-31' + 1"),
+        "e": ("timestamp", "+10000-01-01T00:00:00.123456Z", "epoch_us(e) = 253402300800123456"),
+        "f": ("string", "+1", "f = '+1'"),
+    }
+    protocol, about = metadata({"x": ("long", {})} | {name: (kind, {}) for name, (kind, _, _) in cases.items()})
+    about["metaData"]["partitionColumns"] = list(cases)
+    path = write(lake / "spelt/a.parquet", {"x": [1]})
+    write_log(path.parent, 0, protocol, about, add(path, partitionValues={n: case[1] for n, case in cases.items()}))
+    for _, _, condition in cases.values():
+        assert values(server, f"select x from spelt where {condition}") == [1]
+
+
+def test_delta_time_travel_does_not_stop_at_a_gap(lake, server, copy_of):
+    name, folder = copy_of("delta_plain")
+    (folder / f"_delta_log/{2:020}.json").unlink()  # the checkpoint is of version 3
+    commits = history(lake / "_expected", "delta_plain")
+    at = f"from {name} at (timestamp => timestamptz '{{}}')"
+    for version in 0, 3, 5:
+        assert_same(server.query(at.format(commits[version].time)), commits[version].contents)
+    assert f"{2:020}.json" in failure(server, at.format(commits[2].time))
+
+
+def test_delta_in_commit_timestamps_need_their_feature(lake, server):
+    path = write(lake / "unstamped/a.parquet", {"x": [1]})
+    write_log(path.parent, 0, *metadata({"x": ("long", {})}, **{"delta.enableInCommitTimestamps": "true"}), add(path))
+    assert values(server, "from unstamped at (timestamp => timestamp '2200-01-01')") == [1]
+
+
 def test_delta_maxima_that_were_cut_lose_no_rows(lake, server):
     columns = {"ts": [dt.datetime(2024, 1, 1, 0, 0, 0, 999, dt.UTC)], "s": ["ab\U0001f600"]}
     bounds = {"ts": "2024-01-01T01:00:00.000+01:00", "s": "ab\ufffd"}
@@ -305,7 +426,8 @@ def test_delta_maxima_that_were_cut_lose_no_rows(lake, server):
 
 def test_delta_in_commit_timestamps_and_inline_deletion_vectors(lake, server):
     path = write(lake / "stamped/a.parquet", {"x": range(32)})
-    header = metadata({"x": ("long", {})}, ["deletionVectors"], **{"delta.enableInCommitTimestamps": "true"})
+    enabled = {"delta.enableInCommitTimestamps": "True"}
+    header = metadata({"x": ("long", {})}, ["deletionVectors"], ["inCommitTimestamp"], **enabled)
     inline = "^Bg9^0rr910000000000iXQKl0rr91000f55c8Xg0@@D72lkbi5=-{L"  # rows 3, 4, 7, 11, 18 and 29
     vector = {"storageType": "i", "pathOrInlineDv": inline, "sizeInBytes": 44, "cardinality": 6}
     write_log(path.parent, 0, {"commitInfo": {"inCommitTimestamp": 1000}}, *header, add(path))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -48,6 +49,12 @@ type fileKey struct{ path, deletionVector string }
 
 func (a *fileAction) key() fileKey {
 	key := fileKey{path: store.Unescape(a.Path)}
+	// A file that was added as /a may be removed as file:/a or file:///a.
+	if rest, ok := strings.CutPrefix(key.path, "file:///"); ok {
+		key.path = "/" + rest
+	} else if strings.HasPrefix(key.path, "file:/") && !strings.HasPrefix(key.path, "file://") {
+		key.path = key.path[len("file:"):]
+	}
 	if v := a.DeletionVector; v != nil {
 		key.deletionVector = fmt.Sprint(v.StorageType, v.Place, "@", v.Offset)
 	}
@@ -80,6 +87,11 @@ type metadata struct {
 	PartitionColumns []string          `json:"partitionColumns"`
 	Created          int64             `json:"createdTime,omitzero"`
 	Configuration    map[string]string `json:"configuration"`
+}
+
+// says reports whether a property is "true" or "false", which writers take in any letter case.
+func says(properties map[string]string, name, truth string) bool {
+	return strings.EqualFold(properties[name], truth)
 }
 
 type protocol struct {

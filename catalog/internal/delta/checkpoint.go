@@ -17,7 +17,7 @@ import (
 var checkpointColumns = map[string][]string{
 	"add":      {"path", "size", "modificationTime", "partitionValues", "stats", "stats_parsed", "deletionVector"},
 	"metaData": {"id", "format", "schemaString", "partitionColumns", "configuration"},
-	"protocol": {"minReaderVersion", "readerFeatures"},
+	"protocol": {"minReaderVersion", "readerFeatures", "writerFeatures"},
 	"sidecar":  {"path", "sizeInBytes"},
 }
 

@@ -47,13 +47,14 @@ type schema struct {
 	mode        string // of column mapping
 	// wasWidened is set if some column's files, and their statistics, have a narrower type.
 	wasWidened bool
+	mayWiden   bool // by the protocol
 
 	parser     table.Parser
 	partitions map[string]*table.Partition
 }
 
 func newSchema(m *metadata, p *protocol) (*schema, error) {
-	s := &schema{partitions: map[string]*table.Partition{}}
+	s := &schema{partitions: map[string]*table.Partition{}, mayWiden: p.widensTypes()}
 	if p.mapsColumns() {
 		s.mode = m.Configuration["delta.columnMapping.mode"]
 	}
@@ -129,6 +130,9 @@ func (s *schema) parseStruct(fields []jsonField, depth int) (table.Column, error
 	columns := make([]table.Column, len(fields))
 	for i, field := range fields {
 		column, err := s.parseType(field.Type, depth+1)
+		if err == nil && s.mayWiden && field.Metadata.TypeChanges != nil {
+			err = checkTypeChanges(field.Metadata.TypeChanges)
+		}
 		if err != nil {
 			return column, fmt.Errorf("column %s: %w", names.Quote(field.Name), err)
 		}
@@ -160,6 +164,9 @@ func (s *schema) partitionOf(values map[string]string) (*table.Partition, error)
 		column := &s.columns[field]
 		value := vector.NullValue(column.Type)
 		if texts[i] != "" {
+			if column.Type.Kind == vector.KindDate || column.Type.Kind == vector.KindTimestamp {
+				texts[i] = strings.TrimPrefix(texts[i], "+") // Java's sign on a year after 9999
+			}
 			var err error
 			if value, err = s.parser.Parse(texts[i], column.Type); err != nil {
 				return nil, fault.Corruptf("partition column %s: %w", names.Quote(column.Name), err)

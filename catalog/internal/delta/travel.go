@@ -2,6 +2,8 @@ package delta
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,7 +16,7 @@ import (
 func (l *Loader) versionAt(ctx context.Context, log *listing, at time.Time) (int64, error) {
 	settings := l.newest.metadata.Configuration
 	firstStamped := log.newest + 1
-	if settings["delta.enableInCommitTimestamps"] == "true" {
+	if says(settings, "delta.enableInCommitTimestamps", "true") && slices.Contains(l.newest.protocol.WriterFeatures, "inCommitTimestamp") {
 		firstStamped, _ = strconv.ParseInt(settings["delta.inCommitTimestampEnablementVersion"], 10, 64) // absent: from the start
 		firstStamped = max(firstStamped, log.oldest)
 	}
@@ -36,14 +38,17 @@ func (l *Loader) versionAt(ctx context.Context, log *listing, at time.Time) (int
 	}
 	// Clocks may step back, so the first commit that is too young ends the search.
 	found := int64(-1)
-	for version := log.oldest; version < firstStamped; version++ {
-		if commit, ok := log.commits[version]; !ok || modified(commit).After(at) {
+	for _, version := range slices.Sorted(maps.Keys(log.commits)) {
+		if version >= firstStamped || modified(log.commits[version]).After(at) {
 			break
 		}
 		found = version
 	}
 	if found < 0 {
 		return 0, fault.Invalidf("its log has no version as old as %s", at.UTC().Format(time.RFC3339Nano))
+	}
+	if _, ok := log.commits[found+1]; !ok && found < log.newest {
+		return 0, fault.Invalidf("its version at %s is unknown, as its log no longer has %s", at.UTC().Format(time.RFC3339Nano), l.commitAt(found+1))
 	}
 	return found, nil
 }
