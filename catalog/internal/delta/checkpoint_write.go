@@ -21,7 +21,7 @@ const (
 
 func isCheckpointDue(r *replay, version int64, op operation) bool {
 	// Another writer's table may ask for checkpoints of a form that we do not write.
-	if settings := r.metadata.Configuration; settings["delta.checkpoint.writeStatsAsStruct"] == "true" || settings["delta.checkpoint.writeStatsAsJson"] == "false" {
+	if settings := r.metadata.Configuration; says(settings, "delta.checkpoint.writeStatsAsStruct", "true") || says(settings, "delta.checkpoint.writeStatsAsJson", "false") {
 		return false
 	}
 	return op.name == compactOperation || version%largeCheckpointInterval == 0 || version%checkpointInterval == 0 && len(r.files) < manyFiles
@@ -102,7 +102,7 @@ func (t *Table) writeCheckpoint(ctx context.Context, r *replay) error {
 
 // checkpointRows takes each action through JSON, so that actions have one encoder.
 func checkpointRows(actions []action) (*vector.Batch, error) {
-	var rows []any
+	var rows []object
 	text, err := json.Marshal(actions)
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(text))
@@ -114,6 +114,9 @@ func checkpointRows(actions []action) (*vector.Batch, error) {
 	}
 	all := vector.New(vector.StructOf(checkpointFields...), 0)
 	for _, row := range rows {
+		if add, ok := row["add"].(object); ok && add["modificationTime"] == nil {
+			add["modificationTime"] = json.Number("0") // which JSON omitted, and readers require
+		}
 		all.AppendValue(typed(row, all.Type))
 	}
 	return &vector.Batch{Columns: all.Children, Len: all.Len}, nil

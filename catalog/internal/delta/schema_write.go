@@ -115,11 +115,14 @@ func protocolFor(fields []vector.Field, earlier *protocol) *protocol {
 		return earlier
 	}
 	readers, writers := earlier.ReaderFeatures, earlier.WriterFeatures
-	if earlier.ReaderVersion == 2 {
-		readers = []string{"columnMapping"}
-	}
 	if earlier.WriterVersion < featuresVersion {
 		writers = slices.Concat(legacyFeatures[:max(earlier.WriterVersion, 0)+1]...)
+	}
+	// Column mapping must be in both lists or in neither, and the table had it only if both versions did.
+	if !earlier.mapsColumns() {
+		writers = slices.DeleteFunc(slices.Clone(writers), func(feature string) bool { return feature == "columnMapping" })
+	} else if earlier.ReaderVersion == 2 && slices.Contains(writers, "columnMapping") {
+		readers = []string{"columnMapping"}
 	}
 	return &protocol{
 		ReaderVersion: newestReaderVersion, ReaderFeatures: append(slices.Clip(readers), timestampFeature),

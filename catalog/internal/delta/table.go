@@ -168,7 +168,7 @@ var harmlessFeatures = []string{
 var demands = [][2]string{
 	{`"delta.invariants"`, "invariants"}, {`"delta.generationExpression"`, "generated columns"}, {`"delta.identity.`, "identity columns"},
 	{`"nullable":false`, "NOT NULL columns"}, {`"containsNull":false`, "NOT NULL elements"}, {`"valueContainsNull":false`, "NOT NULL map values"},
-	{`"__CHAR_VARCHAR_TYPE_STRING"`, "text of a bounded length"}, {`"type":"void"`, "VOID columns"},
+	{`"__CHAR_VARCHAR_TYPE_STRING"`, "text of a bounded length"}, {`"type":"void"`, "VOID columns"}, {`Type":"void"`, "VOID in a list or a map"},
 }
 
 // checkWritable refuses a table whose rules a write of ours could break.

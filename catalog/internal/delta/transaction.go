@@ -92,7 +92,7 @@ func checkReplaceable(properties map[string]string) error {
 	switch {
 	case properties[formatProperty] == "":
 		return errForeign
-	case properties["delta.appendOnly"] == "true":
+	case says(properties, "delta.appendOnly", "true"):
 		return fault.Errorf(fault.Denied, "it has the property delta.appendOnly")
 	}
 	return nil
