@@ -360,3 +360,35 @@ func TestCompactionKeepsTheOrderAndWhatIsStillNeeded(t *testing.T) {
 	_, err := os.Stat(neighbour + "/a.parquet")
 	check(t, err)
 }
+
+func TestCompactionKeepsWhatTheTableAsksFor(t *testing.T) {
+	const files, log = "delta.deletedFileRetentionDuration", "delta.logRetentionDuration"
+	for _, c := range []struct {
+		property, value string
+		removed         int64
+		isLogWhole      bool
+	}{
+		{files, "interval 0 hours", 12, false},
+		{files, "interval 1 day 12 hours", 0, false},
+		{files, "INTERVAL 100000 weeks", 0, true},
+		{log, "1 days", 12, false},
+		{log, "interval 30 days", 12, true},
+		{"delta.enableExpiredLogCleanup", "False", 12, true},
+	} {
+		s := newSite(t)
+		for i := range int64(12) {
+			check(t, s.write(WriteOptions{Properties: map[string]string{c.property: c.value}}, span(i, 1)))
+		}
+		s.age(48 * time.Hour)
+		done := s.compact(0)
+		_, err := s.Snapshot(t.Context(), events, plan.TimeTravel{Version: new(int64(0))}, "")
+		if done.Removed.Files != c.removed || (err == nil) != c.isLogWhole {
+			t.Errorf("%s = %s: removed %d files, and version 0 gives %v", c.property, c.value, done.Removed.Files, err)
+		}
+	}
+	s := newSite(t)
+	check(t, s.write(WriteOptions{Properties: map[string]string{files: "for ever"}}, span(0, 1)))
+	if _, err := s.Compact(t.Context(), events, CompactOptions{Threads: 1}); err == nil || !strings.Contains(err.Error(), files) {
+		t.Errorf("a retention that cannot be read gives %v", err)
+	}
+}

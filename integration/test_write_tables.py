@@ -14,7 +14,7 @@ import pytest
 from harness import ROOT, Server, assert_same
 from lakes import configured, failure, files_opened, rows, run_writer, values
 from maven import maven_jar
-from written import compact, cursor_on, insert_beside_compactions, read_by_deltalake, typed_rows
+from written import HEADER, compact, cursor_on, insert_beside_compactions, read_by_deltalake, typed_rows
 
 PARTITIONS = {"plain": "", "by_text": "kind", "by_many": "flag, day, price, instant, local, tiny"}
 # An environment with the release of PySpark that these jars were built for.
@@ -161,6 +161,55 @@ def test_tables_are_shared_with_other_writers(serve, tmp_path):
         assert cause in failure(server, f"insert into {table} values (1, 'x')")
     for statement in "drop table theirs", "create or replace table theirs as select 1":
         assert "not created by flightd" in failure(server, statement)
+
+
+def rewrite_first_commit(table, **changes):
+    """Makes a table look like another writer's, by changing fields of its actions."""
+    path = table / f"_delta_log/{0:020}.json"
+    actions = [next(iter(json.loads(line).items())) for line in path.read_text().splitlines()]
+    path.write_text("\n".join(json.dumps({kind: fields | changes.get(kind, {})}) for kind, fields in actions))
+
+
+def test_deltalake_reads_other_writers_tables_after_flightd(serve, tmp_path):
+    """Each gains the feature timestampNtz, and a checkpoint of a file whose time is 0."""
+    lake, versions = tmp_path / "lake", {"t16": (1, 6), "t22": (2, 2), "t25": (2, 5)}
+    first = serve(lake, "--writable")
+    for name, (reader, writer) in versions.items():
+        first.query(f"create table {name} as select 1::bigint as id")
+        protocol = {"minReaderVersion": reader, "minWriterVersion": writer}
+        rewrite_first_commit(lake / name, protocol=protocol, add={"modificationTime": 0})
+    with cursor_on(serve(lake, "--writable"), **{f"{HEADER}flightd-add-columns": "true"}) as cursor:
+        for name in versions:
+            cursor.adbc_ingest(name, pa.table({"id": [2], "at": pa.array([0], pa.timestamp("us"))}), mode="append")
+    server = serve(lake, "--writable")
+    for name in versions:
+        for id in range(3, 12):
+            server.query(f"insert into {name} (id) values ({id})")
+        [protocol] = pq.read_table(lake / name / f"_delta_log/{10:020}.checkpoint.parquet")["protocol"].drop_null()
+        for features in "readerFeatures", "writerFeatures":
+            assert ("columnMapping" in protocol[features].as_py()) == (name == "t25")
+    read = read_by_deltalake(tmp_path, {name: (lake / name, "select id from t order by id") for name in versions})
+    for name in versions:
+        assert read[name]["id"].to_pylist() == list(range(1, 12))
+
+
+def test_compaction_keeps_a_file_that_the_log_spells_otherwise(serve, tmp_path):
+    lake = tmp_path / "lake"
+    serve(lake, "--writable").query("create table t partitioned by (k) as select 1 as id, 2 as k")
+    [file] = lake.glob("t/k=2/*.parquet")
+    rewrite_first_commit(lake / "t", add={"path": f"k=2//{file.name}"})
+    os.utime(file, (1e9, 1e9))
+    compact(lake, "t")
+    assert rows(serve(lake), "from t") == [(1, 2)]
+
+
+def test_void_in_a_list_is_not_written(serve, tmp_path):
+    lake = tmp_path / "lake"
+    serve(lake, "--writable").query("create table t (id bigint)")
+    kind = {"type": "array", "elementType": "void", "containsNull": True}
+    schema = {"type": "struct", "fields": [{"name": "x", "type": kind, "nullable": True, "metadata": {}}]}
+    rewrite_first_commit(lake / "t", metaData={"schemaString": json.dumps(schema)})
+    assert "VOID in a list" in failure(serve(lake, "--writable"), "insert into t values ([null])")
 
 
 def test_servers_write_while_compaction_runs(serve, tmp_path):

@@ -8,7 +8,9 @@ import (
 
 	"flightd/catalog/internal/folder"
 	"flightd/catalog/internal/table"
+	"flightd/internal/fault"
 	"flightd/internal/store"
+	"flightd/internal/vector"
 )
 
 const (
@@ -25,24 +27,32 @@ const (
 type Vacuumed struct{ Files, Bytes int64 }
 
 // Vacuum removes the files that left the table before the retention time or were
-// never in it, and the part of the log that only earlier versions need.
+// never in it, and the part of the log that only earlier versions need. The
+// table's properties may ask for more time.
 func (t *Table) Vacuum(ctx context.Context, retention time.Duration) (done Vacuumed, err error) {
 	now := time.Now()
-	removedBy, writtenBy := now.Add(-retention), now.Add(-max(retention, shortestGrace))
 	entries, err := t.listFiles(ctx) // before the log is read, which then knows of every committed one
 	if err != nil {
 		return done, err
 	}
 	var garbage []store.Entry
-	var isOurs bool
+	var loggedBy time.Time // zero if the log stays whole
 	op := operation{name: "VACUUM START", parameters: map[string]string{"retention": retention.String()}}
 	_, err = t.commit(ctx, op, func(r *replay) ([]action, error) {
 		if r == nil {
 			return nil, t.errAbsent(ctx)
 		}
-		var err error
-		garbage, err = t.findGarbage(r, entries, removedBy, writtenBy)
-		if isOurs = r.metadata.isOurs(); len(garbage) == 0 {
+		removedBy, err := r.metadata.keptSince("delta.deletedFileRetentionDuration", now, retention)
+		if err != nil {
+			return nil, err
+		}
+		writtenBy := sooner(removedBy, now.Add(-shortestGrace))
+		if loggedBy = (time.Time{}); r.metadata.isOurs() && !says(r.metadata.Configuration, "delta.enableExpiredLogCleanup", "false") {
+			if loggedBy, err = r.metadata.keptSince("delta.logRetentionDuration", now, now.Sub(writtenBy)); err != nil {
+				return nil, err
+			}
+		}
+		if garbage, err = t.findGarbage(r, entries, removedBy, writtenBy); len(garbage) == 0 {
 			return nil, err
 		}
 		cutoff := max(writtenBy.UnixMilli(), r.progressOf(vacuumApplication))
@@ -55,10 +65,32 @@ func (t *Table) Vacuum(ctx context.Context, retention time.Duration) (done Vacuu
 	for i, entry := range garbage {
 		paths[i], done.Files, done.Bytes = entry.Path, done.Files+1, done.Bytes+entry.Size
 	}
-	if err := table.Delete(ctx, t.root.Store, paths); err != nil || !isOurs {
+	if err := table.Delete(ctx, t.root.Store, paths); err != nil || loggedBy.IsZero() {
 		return done, err
 	}
-	return done, t.trimLog(ctx, writtenBy)
+	return done, t.trimLog(ctx, loggedBy)
+}
+
+// keptSince goes back by a retention, or by a property such as "interval 30 days" if that is longer.
+func (m *metadata) keptSince(property string, now time.Time, retention time.Duration) (time.Time, error) {
+	text, ok := m.Configuration[property]
+	if !ok {
+		return now.Add(-retention), nil
+	}
+	value, err := new(table.Parser).Parse(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "interval"), vector.IntervalType)
+	if err != nil {
+		return now, fault.Corruptf("its property %s is %q, which is no interval", property, text)
+	}
+	span := value.Interval
+	since := now.AddDate(0, -int(span.Months), -int(span.Days)).UnixMicro() - span.Micros
+	return sooner(now.Add(-retention), time.UnixMicro(max(since, 0))), nil // files' times, in nanoseconds, reach back only so far
+}
+
+func sooner(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // isVacuumed reports whether a tombstone has done its work. If its file is still
@@ -69,6 +101,8 @@ func (r *replay) isVacuumed(remove *fileAction) bool {
 
 func (t *Table) findGarbage(r *replay, entries []store.Entry, removedBy, writtenBy time.Time) (garbage []store.Entry, err error) {
 	isNeeded := map[store.Location]bool{}
+	// The log may spell a file's folder otherwise than a listing does: with "//", or through a link.
+	isNamed := map[string]bool{}
 	for _, files := range []map[fileKey]*fileAction{r.removed, r.files} {
 		for key, file := range files {
 			at, err := t.env.Places.Resolve(t.root, key.path)
@@ -76,11 +110,14 @@ func (t *Table) findGarbage(r *replay, entries []store.Entry, removedBy, written
 				return nil, err
 			}
 			isNeeded[at] = r.files[key] != nil || file.Deleted > removedBy.UnixMilli() || isNeeded[at]
+			if isNeeded[at] {
+				isNamed[path.Base(at.Path)] = true
+			}
 		}
 	}
 	for _, entry := range entries {
 		needed, isKnown := isNeeded[entry.Location()]
-		if !needed && (isKnown || t.mayBeLeftOver(entry) && entry.Modified < writtenBy.UnixNano()) {
+		if !needed && (isKnown || !isNamed[entry.Name()] && t.mayBeLeftOver(entry) && entry.Modified < writtenBy.UnixNano()) {
 			garbage = append(garbage, entry)
 		}
 	}
