@@ -2,8 +2,10 @@ package paimon
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
@@ -60,7 +62,7 @@ func mappingOf(to, from field) (m reader.Mapping) {
 
 func isWidening(from, to field) bool {
 	wide, ok := reader.Widen(from.Type, to.Type)
-	if from.Type.Kind == to.Type.Kind && (to.Type.Layout() == vector.LayoutView && isShorter(to, from) ||
+	if from.Type.Kind == to.Type.Kind && (to.Type.Layout() == vector.LayoutView && (isShorter(to, from) || padsMore(to, from)) ||
 		to.Type.Kind == vector.KindTimestamp && to.length < from.length) {
 		return false
 	}
@@ -69,36 +71,110 @@ func isWidening(from, to field) bool {
 
 func isShorter(a, b field) bool { return a.length > 0 && (b.length == 0 || a.length < b.length) }
 
+func padsMore(a, b field) bool { return a.isPadded && (!b.isPadded || a.length != b.length) }
+
 type conversion = func(*vector.Vector) (*vector.Vector, error)
 
 // conversionOf follows Paimon's casts, which are ours but for rounding, printing
 // and timestamps. Where those depend on a time zone, it is UTC.
 func conversionOf(from, to field) conversion {
 	switch a, b := from.Type, to.Type; {
-	case b.Layout() == vector.LayoutView && to.length > 0 && to.length < longestValue:
+	case to.isPadded && to.length > longestPadding:
+	case isBounded(to):
+		if a.Kind == vector.KindText || a.Kind == b.Kind {
+			return eachValue(b, func(x vector.Value) vector.Value { return vector.Value{Type: b, Bytes: fit(x.Bytes, to)} })
+		}
+	case a.Kind == vector.KindDecimal && b.Kind == vector.KindText:
+		return eachValue(b, func(x vector.Value) vector.Value { return vector.TextValue(spellDecimal(x)) })
 	case a.Kind == vector.KindTimestamp && b.Kind == vector.KindText:
 		return eachValue(b, func(x vector.Value) vector.Value { return vector.TextValue(spellTimestamp(x, from.length)) })
 	case a.Kind == vector.KindTimestamp && b.Kind == a.Kind:
-		step := time.Duration(vector.Pow10(int(vector.Nano) - to.length).Lo)
-		return eachValue(b, func(x vector.Value) vector.Value {
-			return table.Instant(vector.TimeFrom(x.Int, a.Unit).Truncate(step), b)
-		})
+		return truncation(to)
+	case a.Kind == vector.KindText && b.Kind == vector.KindTimestamp:
+		return chain(castTo(b), truncation(to))
+	case a.Kind == vector.KindText && b.Kind == vector.KindTime:
+		return chain(castTo(b), eachValue(b, func(x vector.Value) vector.Value { return vector.IntValue(b, (x.Int+500)/1000*1000) }))
+	case a.Kind == vector.KindText && b.IsInteger():
+		return chain(eachValue(a, dropFraction), castTo(b))
+	case a.IsFloat() && b.Kind == vector.KindDecimal: // it rounds the shortest digits, not the exact value
+		spell := func(x vector.Value) vector.Value { return vector.TextValue(strconv.FormatFloat(x.Float, 'f', -1, 64)) }
+		return chain(eachValue(vector.Text, spell), castTo(b))
 	case a.Kind == vector.KindTimestamp && b.IsInteger():
-		return eachValue(b, func(x vector.Value) vector.Value { return vector.IntValue(b, x.Int/a.Unit.PerSecond()) })
+		return eachValue(b, func(x vector.Value) vector.Value {
+			return vector.IntValue(b, vector.TimeFrom(x.Int, a.Unit).UnixMilli()/1000)
+		})
 	case a.IsInteger() && b.Kind == vector.KindTimestamp:
 		return eachValue(b, func(x vector.Value) vector.Value { return table.Instant(time.Unix(x.Int, 0), b) })
 	case a.IsNumber() && b.IsNumber(), a.Kind == vector.KindBool && b.IsNumber(), a.IsInteger() && b.Kind == vector.KindBool,
 		a.Kind == vector.KindText, a.Kind == vector.KindTimestamp && b.Kind == vector.KindDate,
-		b.Kind == vector.KindText && (a.IsNumber() && !a.IsFloat() || a.Kind == vector.KindBool || a.Kind == vector.KindDate):
-		return func(in *vector.Vector) (*vector.Vector, error) { return cast(in, b) }
+		b.Kind == vector.KindText && (a.IsInteger() || a.Kind == vector.KindBool || a.Kind == vector.KindDate):
+		return castTo(b)
+	}
+	target := to.Type.String()
+	if isBounded(to) {
+		target += " of length " + strconv.Itoa(to.length)
 	}
 	return func(*vector.Vector) (*vector.Vector, error) {
-		return nil, fault.Unsupportedf("Paimon's change of column %q from %s to %s", to.Name, from.Type, to.Type)
+		return nil, fault.Unsupportedf("Paimon's change of column %q from %s to %s", to.Name, from.Type, target)
 	}
 }
 
-// longestValue is the length of a VARCHAR or VARBINARY that has no real bound.
-const longestValue = 1<<31 - 1
+const (
+	// longestValue is the length of a VARCHAR or VARBINARY that has no real bound.
+	longestValue = 1<<31 - 1
+	// longestPadding keeps a schema from making short values take any amount of memory.
+	longestPadding = 1024
+)
+
+func isBounded(f field) bool {
+	return f.Type.Layout() == vector.LayoutView && f.length > 0 && f.length < longestValue
+}
+
+// fit cuts or pads a value to a column's length, which counts characters for text.
+func fit(value string, to field) string {
+	length, padding := len(value), "\x00"
+	if to.Type.Kind == vector.KindText {
+		length, padding = utf8.RuneCountInString(value), " "
+	}
+	switch {
+	case length > to.length && to.Type.Kind == vector.KindText:
+		return string([]rune(value)[:to.length])
+	case length > to.length:
+		return value[:to.length]
+	case to.isPadded:
+		return value + strings.Repeat(padding, to.length-length)
+	}
+	return value
+}
+
+// dropFraction keeps the cast from rounding a number in text.
+func dropFraction(x vector.Value) vector.Value {
+	if whole, fraction, ok := strings.Cut(x.Bytes, "."); ok && strings.Trim(fraction, "0123456789") == "" {
+		x.Bytes = whole + ".0"
+	}
+	return x
+}
+
+func truncation(to field) conversion {
+	step := time.Duration(vector.Pow10(int(vector.Nano) - to.length).Lo)
+	return eachValue(to.Type, func(x vector.Value) vector.Value {
+		return table.Instant(vector.TimeFrom(x.Int, x.Type.Unit).Truncate(step), to.Type)
+	})
+}
+
+func chain(first, second conversion) conversion {
+	return func(in *vector.Vector) (*vector.Vector, error) {
+		between, err := first(in)
+		if err != nil {
+			return nil, err
+		}
+		return second(between)
+	}
+}
+
+func castTo(t *vector.Type) conversion {
+	return func(in *vector.Vector) (*vector.Vector, error) { return cast(in, t) }
+}
 
 // cast compiles for each call, so that lanes share nothing.
 func cast(in *vector.Vector, to *vector.Type) (*vector.Vector, error) {

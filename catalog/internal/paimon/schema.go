@@ -43,7 +43,8 @@ type jsonType struct {
 type field struct {
 	vector.Field
 	id       int32
-	length   int // the digits of a time's fraction, or the most characters or bytes; 0 if unbounded
+	length   int  // the digits of a time's fraction, or the most characters or bytes; 0 if unbounded
+	isPadded bool // to its length, as CHAR and BINARY are
 	children []field
 }
 
@@ -155,7 +156,7 @@ func primitive(spelling []string) (f field, _ error) {
 			f.Type.Unit, f.length = vector.Nano, min(f.length, int(vector.Nano))
 		}
 	default:
-		f.Type = primitives[name]
+		f.Type, f.isPadded = primitives[name], name == "CHAR" || name == "BINARY"
 	}
 	if f.Type == nil {
 		return f, fault.Unsupportedf("the Paimon type %q", whole)
