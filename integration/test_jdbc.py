@@ -1,15 +1,10 @@
 """Apache's Flight SQL JDBC driver. jdbc/Probe.java makes the calls; what they should give is here."""
 
-import os
-import subprocess
-
 import pytest
 
-from harness import ROOT, Server, open_oracle
+from harness import Server, open_oracle
+from jdbc_driver import DRIVERS, run_java
 from logins import BOT_TOKEN, Authority, write_config
-from maven import maven_jar
-
-DRIVERS = ("18.3.0", "17.0.0")
 
 # A column's value in SQL, and as JDBC's getObject gives it.
 TYPES = {
@@ -44,7 +39,6 @@ TYPES = {
 
 @pytest.fixture(scope="module", params=DRIVERS)
 def seen(request, tmp_path_factory):
-    jar = maven_jar(f"org.apache.arrow:flight-sql-jdbc-driver:{request.param}")
     lake, home = tmp_path_factory.mktemp("lake"), tmp_path_factory.mktemp("home")
     values = ", ".join(f'{sql} as "{name}"' for name, (sql, _) in TYPES.items())
     with open_oracle() as database:
@@ -56,18 +50,8 @@ def seen(request, tmp_path_factory):
             f"jdbc:arrow-flight-sql://localhost:{secure.port}?useSystemTrustStore=false&tlsRootCerts={authority.path}",
             BOT_TOKEN,
         ]
-        options = [
-            "--add-opens=java.base/java.nio=ALL-UNNAMED",
-            "-Duser.timezone=UTC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-        ]
-        command = ["java", *options, "-cp", jar, ROOT / "integration/jdbc/Probe.java", *arguments]
-        done = subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C.UTF-8"}, timeout=600
-        )
-    assert done.returncode == 0, done.stderr[-3000:]
-    return dict(line.split("\t", 1) for line in done.stdout.splitlines() if "\t" in line)
+        printed = run_java("Probe.java", request.param, *arguments)
+    return dict(line.split("\t", 1) for line in printed.splitlines() if "\t" in line)
 
 
 def under(seen, prefix):
