@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"hash/crc32"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"flightd/server/internal/turn"
 )
 
 const (
@@ -19,6 +22,10 @@ const (
 	partBytes = 160
 	// locationsPerEndpoint are a replica to read from, and those to fall back on.
 	locationsPerEndpoint = 3
+	// threadBytes is the memory that admission wants free for each thread of a query.
+	threadBytes = 16 << 20
+	// maxRunningParts is for one session and result, and within the default queue.
+	maxRunningParts = 512
 )
 
 // replicas is where, and for how long, the parts of a result can be fetched.
@@ -114,6 +121,13 @@ func (s *sqlService) lifetimeOf(t *ticket) time.Duration {
 		return s.replicas.lifetime
 	}
 	return s.ticketLifetime
+}
+
+// lineUp keeps the parts that a session has started within the memory and the queue.
+func (s *sqlService) lineUp(c *Caller, t *ticket) *turn.Turn {
+	shares := s.engine.Load().MemoryLimit / (int64(s.threads) * threadBytes)
+	room := min(int(min(shares, maxRunningParts)), cmp.Or(c.Query.Report().Limits.Queued, maxRunningParts))
+	return s.parts.Join(t.ID+" "+c.Session.Name(), max(1, room/2), t.Part.From.File, t.Part.From.Group)
 }
 
 // replan returns the execution of a ticket whose plan is not at hand.

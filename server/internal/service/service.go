@@ -14,6 +14,7 @@ import (
 	"flightd/server/internal/lease"
 	"flightd/server/internal/seal"
 	"flightd/server/internal/session"
+	"flightd/server/internal/turn"
 )
 
 // Config is the part of a server's configuration that only a restart changes.
@@ -21,6 +22,7 @@ type Config struct {
 	SigningKey []byte
 	Replicas   []string
 	Writable   bool
+	Threads    int
 
 	TicketLifetime, PartitionLifetime, IdleTimeout, KeepAlive time.Duration
 }
@@ -63,6 +65,7 @@ type sqlService struct {
 	sessions *session.Store
 	running  *running
 	replicas replicas
+	parts    *turn.Lines
 	// openSession outlasts a reload, so that temporary tables keep one limit.
 	openSession func() *engine.Session
 
@@ -72,6 +75,7 @@ type sqlService struct {
 	prepared     *lease.Table[*prepared]         // by handle
 
 	writable                  bool
+	threads                   int
 	ticketLifetime, keepAlive time.Duration
 }
 
@@ -80,11 +84,11 @@ func newSQLService(config Config, lake *engine.Engine, sessions *session.Store) 
 	transactions, transactionErr := seal.New[transaction](config.SigningKey, "transaction")
 	return &sqlService{
 		engine: lake, sessions: sessions, running: newRunning(config.TicketLifetime), replicas: newReplicas(config),
-		openSession: lake.Sessions(config.IdleTimeout),
-		tickets:     tickets, transactions: transactions,
+		parts: &turn.Lines{}, openSession: lake.Sessions(config.IdleTimeout),
+		tickets: tickets, transactions: transactions,
 		plans:    lease.NewTable[*engine.Statement](lease.Limits{Idle: planLifetime, Bytes: planCacheBytes, PerGroup: cachedPlans}),
 		prepared: lease.NewTable[*prepared](lease.Limits{Idle: config.IdleTimeout, Bytes: preparedBytes, PerGroup: preparedPerSession}),
-		writable: config.Writable, ticketLifetime: config.TicketLifetime, keepAlive: config.KeepAlive,
+		writable: config.Writable, threads: config.Threads, ticketLifetime: config.TicketLifetime, keepAlive: config.KeepAlive,
 	}, errors.Join(ticketErr, transactionErr)
 }
 

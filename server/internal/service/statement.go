@@ -17,6 +17,7 @@ import (
 	"flightd/internal/vector"
 	"flightd/server/internal/metadata"
 	"flightd/server/internal/parameters"
+	"flightd/server/internal/turn"
 	"flightd/server/internal/wire"
 )
 
@@ -37,6 +38,7 @@ type execution struct {
 	rest   [][]vector.Value // the rows after the first
 	idle   bool             // no rows were bound, so first only describes
 	rows   int64            // that its effect wrote
+	turn   *turn.Turn       // nil unless it is a part of a result
 }
 
 // describe plans a query, with its first row of parameters if it has any.
@@ -136,6 +138,12 @@ func (s *sqlService) run(ctx context.Context, e *execution, emit func(arrow.Reco
 	if e.idle {
 		return nil
 	}
+	// A part waits only now, since a client may want its schema before it reads another.
+	if e.turn != nil {
+		if err := e.turn.Wait(ctx); err != nil {
+			return err
+		}
+	}
 	if err := e.first.Run(ctx, emit); err != nil {
 		return err
 	}
@@ -170,10 +178,16 @@ func (s *sqlService) redeem(ctx context.Context, sealed []byte, to wire.Sender) 
 	if err := s.running.follow(callerOf(ctx), t); err != nil {
 		return err
 	}
+	var inLine *turn.Turn
+	if t.Part != nil {
+		inLine = s.lineUp(callerOf(ctx), t)
+		defer inLine.Leave()
+	}
 	e, err := s.resume(ctx, t, id)
 	if err != nil {
 		return err
 	}
+	e.turn = inLine
 	return s.stream(ctx, e, to)
 }
 
