@@ -94,6 +94,15 @@ def test_the_wrong_number_of_parameters(cursor):
             run(cursor, "select id from emp where id between ? and ?", parameters)
 
 
+def test_a_batch_without_rows_does_not_repeat_the_last_run(cursor):
+    sql, nobody = "select name from emp where id = ?", pa.record_batch([pa.array([], pa.int64())], ["id"])
+    assert run(cursor, sql, [1]).num_rows == 1
+    with pytest.raises(adbc_driver_manager.ProgrammingError, match="none were bound"):
+        run(cursor, sql, nobody)  # which the driver does not send
+    assert run(cursor, sql, pa.Table.from_batches([nobody])).num_rows == 0
+    assert run(cursor, sql, [2]).num_rows == 1
+
+
 def test_a_timestamp_binds_in_any_unit(tmp_path):
     units = ("ms", "us", "ns")
     times = [NOON + datetime.timedelta(milliseconds=step) for step in (-1, 0, 1)]

@@ -46,11 +46,7 @@ func (s *Service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDe
 	if schema := metadata.SchemaOf(asked); schema != nil {
 		return flightInfo(descriptor, schema, &flight.FlightEndpoint{Ticket: &flight.Ticket{Ticket: descriptor.GetCmd()}}), nil
 	}
-	q, err := s.sql.queryOf(ctx, asked)
-	if err != nil {
-		return nil, err
-	}
-	e, err := s.sql.start(ctx, q)
+	e, err := s.sql.startCommand(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -118,11 +114,7 @@ func (s *Service) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGet
 	if metadata.SchemaOf(asked) != nil {
 		return s.streamMetadata(ctx, asked, stream)
 	}
-	q, err := s.sql.queryOf(ctx, asked)
-	if err != nil {
-		return err
-	}
-	e, err := s.sql.start(ctx, q)
+	e, err := s.sql.startCommand(ctx, asked)
 	if err != nil {
 		return err
 	}

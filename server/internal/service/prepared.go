@@ -6,8 +6,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"flightd/internal/fault"
 	"flightd/server/internal/parameters"
@@ -113,6 +115,28 @@ func (s *sqlService) DoPutPreparedStatementQuery(ctx context.Context, command fl
 	}
 	s.prepared.Put(bound.group, string(handle), bound, bound.size())
 	return handle, nil
+}
+
+// startCommand starts a command's query, and uses up the values bound to it.
+func (s *sqlService) startCommand(ctx context.Context, command proto.Message) (*execution, error) {
+	q, err := s.queryOf(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	if bound, ok := command.(*pb.CommandPreparedStatementQuery); ok && q.Parameters != nil {
+		s.unbind(string(bound.GetPreparedStatementHandle()))
+	}
+	return s.start(ctx, q)
+}
+
+// unbind forgets a statement's values. Drivers send them before every run, but
+// send nothing for a batch without rows, which must not repeat the last run.
+func (s *sqlService) unbind(handle string) {
+	if statement, ok := s.prepared.Get(handle); ok {
+		bare := *statement
+		bare.Parameters = nil
+		s.prepared.Put(bare.group, handle, &bare, bare.size())
+	}
 }
 
 func (s *sqlService) DoPutPreparedStatementUpdate(ctx context.Context, command flightsql.PreparedStatementUpdate, upload flight.MessageReader) (int64, error) {
