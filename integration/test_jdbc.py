@@ -97,7 +97,7 @@ def test_every_type_is_read(seen):
 
 def test_every_type_is_bound(seen):
     counts = under(seen, "bind.")
-    assert len(counts) == 23
+    assert len(counts) == 24
     assert {name: count for name, count in counts.items() if count != "1"} == {}
     assert seen["rebind"] == "-31 -30"
 
@@ -107,6 +107,7 @@ def test_statements(seen):
     assert seen["close"] == "true"
     assert seen["writes"] == "2 10"
     assert seen["url_properties"] == "[1,null]"
+    assert seen["instant"] == "1970-01-02 00:00:00.0,1,86400.0"
     assert 'did you mean "varchar"' in seen["unknown_column"]
     assert "unknown column" in seen["long_error"]
     assert "Timeout" in seen["timeout"]

@@ -114,6 +114,7 @@ public final class Probe {
     report("bind.int_into_double", () -> query(connection, count + "\"double\" > ?", 2));
     report("bind.long_into_integer", () -> query(connection, count + "\"integer\" > ?", -(1L << 32)));
     report("bind.null", () -> query(connection, count + "\"integer\" is not distinct from ?", new Object[] {null}));
+    report("bind.interval", () -> query(connection, count + "\"timestamp\" - ? < \"date\"", "1 day"));
     report("bind.map_key", () -> query(connection, count + "lower(\"map\"[?]) = lower(?) limit ?", "k", "V", 5));
     report("bind.list", () -> query(connection, count + "\"bigint\" = any(?)", connection.createArrayOf("BIGINT", new Object[] {1L, -64L})));
     report("rebind", () -> {
@@ -197,6 +198,14 @@ public final class Probe {
     // With a catalog, the driver closes its session twice and throws, so this one stays open.
     report("url_properties", () -> query(
         DriverManager.getConnection(args[0] + "&catalog=lake&simple_types=true&colour=red"), "select \"list\" from types limit 1"));
+    // The driver would take `timezone` for its own, and shift instants by it.
+    report("instant", () -> {
+      try (Connection paris = DriverManager.getConnection(args[0] + "&flightd-timezone=Europe/Paris");
+          PreparedStatement statement = paris.prepareStatement("select $1::timestamptz, hour($1), epoch($1)")) {
+        statement.setTimestamp(1, new Timestamp(86_400_000));
+        return rows(statement.executeQuery());
+      }
+    });
     reportOn("password", args[1] + "&user=ana&password=secret", "select current_user");
     reportOn("wrong_password", args[1] + "&user=ana&password=guess", "select current_user");
     reportOn("token", args[1] + "&token=" + args[2], "select current_user");

@@ -18,7 +18,7 @@ import (
 
 // Schema describes parameters in the types that JDBC binds without loss. It
 // truncates a long that is set into a narrower integer, writes milliseconds
-// into a time or timestamp of any unit, and cannot bind the null type at all.
+// into a time or timestamp of any unit, and cannot bind the null type or an interval at all.
 func Schema(types []*vector.Type) *arrow.Schema {
 	fields := make([]arrow.Field, len(types))
 	for i, t := range types {
@@ -29,7 +29,7 @@ func Schema(types []*vector.Type) *arrow.Schema {
 
 func declared(t *vector.Type) arrow.DataType {
 	switch {
-	case t == nil || t.Kind == vector.KindNull:
+	case t == nil || t.Kind == vector.KindNull || t.Kind == vector.KindInterval:
 		return arrow.BinaryTypes.String
 	case t.IsInteger():
 		return arrow.PrimitiveTypes.Int64
