@@ -11,9 +11,11 @@ import java.sql.SQLException;
  * flightd demo --serve --port 32010
  * mvn -q compile exec:exec
  * </pre>
+ *
+ * <p>The one argument is the URL, which Maven takes from {@code -Dflightd.url}.
  */
 public final class Example {
-  private static final String QUERY =
+  private static final String REGIONS =
       """
       SELECT tags['cloud.region'] AS region, count(*) AS samples FROM metrics
       WHERE tags['service.name'] = ? GROUP BY region ORDER BY region
@@ -22,17 +24,25 @@ public final class Example {
   public static void main(String[] args) throws SQLException {
     // To log in, pass a user and a password too, or add token=... to the URL.
     try (Connection connection = DriverManager.getConnection(args[0])) {
-      try (ResultSet tables = connection.getMetaData().getTables(null, null, "%", null)) {
-        while (tables.next()) {
-          System.out.println(tables.getString("TABLE_SCHEM") + "." + tables.getString("TABLE_NAME"));
-        }
+      printTables(connection);
+      printRegions(connection, "checkout");
+    }
+  }
+
+  private static void printTables(Connection connection) throws SQLException {
+    try (ResultSet tables = connection.getMetaData().getTables(null, null, "%", null)) {
+      while (tables.next()) {
+        System.out.println(tables.getString("TABLE_SCHEM") + "." + tables.getString("TABLE_NAME"));
       }
-      try (PreparedStatement statement = connection.prepareStatement(QUERY)) {
-        statement.setString(1, "checkout");
-        try (ResultSet rows = statement.executeQuery()) {
-          while (rows.next()) {
-            System.out.println(rows.getString("region") + " " + rows.getLong("samples"));
-          }
+    }
+  }
+
+  private static void printRegions(Connection connection, String service) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(REGIONS)) {
+      statement.setString(1, service);
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          System.out.println(rows.getString("region") + " " + rows.getLong("samples"));
         }
       }
     }
