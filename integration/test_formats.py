@@ -268,6 +268,15 @@ def test_an_unknown_iceberg_column_is_null_whatever_is_stored(server, copy_of):
     assert values(server, f"select title from {name} where title is null") == [None] * 10
 
 
+def test_an_iceberg_default_is_null_where_its_struct_is(server, copy_of):
+    name, folder = copy_of("iceberg_v2")
+    with iceberg_metadata(folder) as metadata:
+        [struct] = (each["type"] for each in metadata["schemas"][-1]["fields"] if each["name"] == "s")
+        struct["fields"].append({"id": 99, "name": "z", "type": "int", "required": False, "initial-default": 9})
+    assert rows(server, f"select id, s.z from {name} where id in (3, 4) order by id") == [(3, None), (4, 9)]
+    assert values(server, f"select id from {name} where s.z is null") == [3]
+
+
 def test_an_iceberg_transform_may_list_its_sources(lake, server, copy_of):
     name, folder = copy_of("hidden_bucket")
     with iceberg_metadata(folder) as metadata:

@@ -107,13 +107,24 @@ func (b *builder) build(f *field, wants []want) (all nodes) {
 		}
 	}
 	for _, s := range steps[plan.FieldStep] {
-		all = append(all, b.build(s.to, s.wants)...)
+		all = append(all, b.buildField(f, s.to, s.wants)...)
 	}
 	if keys := steps[plan.KeyStep]; len(keys) > 0 {
 		all = append(all, b.buildKeys(f, keys))
 	}
 	if indexes := steps[plan.IndexStep]; len(indexes) > 0 {
 		all = append(all, b.buildIndexes(f, indexes))
+	}
+	return all
+}
+
+// buildField builds a field of a struct. Its default is NULL where the struct is.
+func (b *builder) buildField(parent, f *field, wants []want) (all nodes) {
+	if f.node != nil || f.mapping.Default.Type == nil || parent.node.Defined == 0 {
+		return b.build(f, wants)
+	}
+	for _, w := range wants {
+		all = append(all, &defaultNode{parent: parent, leader: b.leader(parent, len(b.uses)), value: f.substitute(w), out: w.out})
 	}
 	return all
 }
@@ -146,7 +157,7 @@ func (b *builder) buildStruct(f *field, w want, mayBeNull bool) node {
 	for i, child := range f.children {
 		out := &vector.Vector{}
 		n.fields = append(n.fields, out)
-		n.parts = append(n.parts, b.build(child, []want{{kept: w.kept.ofField(f.typ.Fields[i].Name), out: out}})...)
+		n.parts = append(n.parts, b.buildField(f, child, []want{{kept: w.kept.ofField(f.typ.Fields[i].Name), out: out}})...)
 	}
 	if mayBeNull {
 		n.leader = b.leader(f, since)

@@ -67,6 +67,21 @@ func constantOf(value vector.Value, out *vector.Vector) node {
 	return constantNode{func() vector.Value { return value }, out}
 }
 
+// defaultNode fills a field that the file lacks, in a struct that may be NULL.
+type defaultNode struct {
+	parent            *field
+	leader            *column.Cursor
+	value             vector.Value
+	constant, scratch vector.Vector
+	out               *vector.Vector
+}
+
+func (n *defaultNode) read(items column.Items) error {
+	n.constant.ResetConstant(n.value, len(items.At))
+	n.out.Alias(n.constant.Flatten(&n.scratch))
+	return n.leader.Undefined(n.parent.node.Depth, items, n.parent.node.Defined, n.out.SetNull)
+}
+
 // positionNode numbers the rows of a file.
 type positionNode struct {
 	group *Group

@@ -51,8 +51,8 @@ func (l *Layout) originOf(column int, known wishes) Origin {
 	return origin
 }
 
-// trace adds what lies at the end of a want's path. Inside a list or map, a
-// default is not every row's value.
+// trace adds what lies at the end of a want's path. Inside a list, a map or
+// a struct that may be NULL, a default is not every row's value.
 func (l *Layout) trace(origin *Origin, f *field, w want, probes []int, isInside bool) {
 	switch {
 	case w.kept == nil || f.node == nil && f.substitute(w).Null:
@@ -82,6 +82,6 @@ func (l *Layout) traceStep(origin *Origin, f *field, w want, probes []int, isIns
 	case step.Kind == plan.KeyStep:
 		l.trace(origin, to, w, append(slices.Clip(probes), l.probe(f.key().decoder, step.Key)), true)
 	default:
-		l.trace(origin, to, w, probes, isInside || step.Kind != plan.FieldStep)
+		l.trace(origin, to, w, probes, isInside || step.Kind != plan.FieldStep || f.node.Defined > 0)
 	}
 }
