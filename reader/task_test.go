@@ -169,3 +169,22 @@ func TestPositionsAndDeletionsSurviveSkipping(t *testing.T) {
 		assertRows(t, q.from(task).where(compare(0, ">", bigint(1650))).rows(t), want)
 	}
 }
+
+func TestADefaultIsNullWhereItsStructIsMissing(t *testing.T) {
+	x, z := vector.Field{Name: "x", Type: vector.Int64}, vector.Field{Name: "z", Type: vector.Int64}
+	// listsOf has a NULL list, an empty one, one of NULL, and one of a struct.
+	listsOf := func(element *vector.Type, fields ...vector.Value) table {
+		list := vector.ListOf(element)
+		return table{[]vector.Field{{Name: "l", Type: list}}, [][]vector.Value{
+			{vector.NullValue(list)},
+			{{Type: list}},
+			{{Type: list, Items: []vector.Value{vector.NullValue(element)}}},
+			{{Type: list, Items: []vector.Value{{Type: element, Items: fields}}}},
+		}}
+	}
+	now := listsOf(vector.StructOf(x, z), bigint(1), bigint(9))
+	task := local(listsOf(vector.StructOf(x), bigint(1)).write(t))
+	task.Mapping = []Mapping{{Children: []Mapping{{Children: []Mapping{{}, {Default: bigint(9)}}}}}}
+	q := selecting(now.fields, scan.Column{}, scan.Column{Path: plan.Path{{Kind: plan.IndexStep, Index: 1}, member("z")}}).from(task)
+	assertRows(t, q.rows(t), q.expected(now.rows))
+}
