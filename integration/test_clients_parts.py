@@ -16,6 +16,7 @@ QUERY = "select id, repeat('x', 1000) || id from t"
 LIMITS = {
     "running": "[user_limits]\nrunning_queries = 2",
     "queued": "[user_limits]\nrunning_queries = 2\nqueued_queries = 4",
+    "queued overall": "[limits]\nrunning_queries = 2\nqueued_queries = 4",
     "memory": "memory_limit = '64MiB'",
 }
 

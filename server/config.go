@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"time"
 
 	"flightd/catalog"
@@ -136,7 +135,6 @@ func (c *Config) service() service.Config {
 	return service.Config{
 		SigningKey: c.SigningKey, Replicas: c.Replicas, Writable: c.Lake.Writable, IdleTimeout: c.IdleTimeout,
 		TicketLifetime: c.TicketLifetime, PartitionLifetime: c.PartitionLifetime, KeepAlive: c.KeepAlive,
-		Threads: cmp.Or(c.Threads, runtime.GOMAXPROCS(0)),
 	}
 }
 

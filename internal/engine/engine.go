@@ -138,6 +138,9 @@ func (e *Engine) Queries(ctx context.Context) []activity.Report { return e.queri
 // Cancel stops the query with an id, if the context's caller may see it.
 func (e *Engine) Cancel(ctx context.Context, id string) error { return e.queries.Cancel(ctx, id) }
 
+// Room returns how many queries can wait for their clients at once.
+func (e *Engine) Room() int { return e.admission.Room() }
+
 // Load is what an engine's queries and caches hold at one time.
 type Load struct {
 	Running, Queued, Paused int

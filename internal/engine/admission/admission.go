@@ -74,11 +74,20 @@ func (q *Queue) SetLimits(limits Limits) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.limits = Limits{
-		Running:      cmp.Or(limits.Running, int(max(1, q.pool.Limit()/q.share))),
+		Running:      cmp.Or(limits.Running, q.shares()),
 		Queued:       cmp.Or(limits.Queued, defaultQueued),
 		QueueTimeout: cmp.Or(limits.QueueTimeout, defaultQueueTimeout),
 	}
 	q.dispatch()
+}
+
+func (q *Queue) shares() int { return int(max(1, q.pool.Limit()/q.share)) }
+
+// Room returns how many queries can be paused at once, within the memory and the queue.
+func (q *Queue) Room() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return min(q.shares(), q.limits.Queued)
 }
 
 // Enter returns once a query may run, within its user's own limits. It must then Leave.

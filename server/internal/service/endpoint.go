@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"hash/crc32"
+	"math"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -22,10 +23,6 @@ const (
 	partBytes = 160
 	// locationsPerEndpoint are a replica to read from, and those to fall back on.
 	locationsPerEndpoint = 3
-	// threadBytes is the memory that admission wants free for each thread of a query.
-	threadBytes = 16 << 20
-	// maxRunningParts is for one session and result, and within the default queue.
-	maxRunningParts = 512
 )
 
 // replicas is where, and for how long, the parts of a result can be fetched.
@@ -125,8 +122,7 @@ func (s *sqlService) lifetimeOf(t *ticket) time.Duration {
 
 // lineUp keeps the parts that a session has started within the memory and the queue.
 func (s *sqlService) lineUp(c *Caller, t *ticket) *turn.Turn {
-	shares := s.engine.Load().MemoryLimit / (int64(s.threads) * threadBytes)
-	room := min(int(min(shares, maxRunningParts)), cmp.Or(c.Query.Report().Limits.Queued, maxRunningParts))
+	room := min(s.engine.Room(), cmp.Or(c.Query.Report().Limits.Queued, math.MaxInt))
 	return s.parts.Join(t.ID+" "+c.Session.Name(), max(1, room/2), t.Part.From.File, t.Part.From.Group)
 }
 

@@ -22,7 +22,6 @@ type Config struct {
 	SigningKey []byte
 	Replicas   []string
 	Writable   bool
-	Threads    int
 
 	TicketLifetime, PartitionLifetime, IdleTimeout, KeepAlive time.Duration
 }
@@ -75,7 +74,6 @@ type sqlService struct {
 	prepared     *lease.Table[*prepared]         // by handle
 
 	writable                  bool
-	threads                   int
 	ticketLifetime, keepAlive time.Duration
 }
 
@@ -88,7 +86,7 @@ func newSQLService(config Config, lake *engine.Engine, sessions *session.Store) 
 		tickets: tickets, transactions: transactions,
 		plans:    lease.NewTable[*engine.Statement](lease.Limits{Idle: planLifetime, Bytes: planCacheBytes, PerGroup: cachedPlans}),
 		prepared: lease.NewTable[*prepared](lease.Limits{Idle: config.IdleTimeout, Bytes: preparedBytes, PerGroup: preparedPerSession}),
-		writable: config.Writable, threads: config.Threads, ticketLifetime: config.TicketLifetime, keepAlive: config.KeepAlive,
+		writable: config.Writable, ticketLifetime: config.TicketLifetime, keepAlive: config.KeepAlive,
 	}, errors.Join(ticketErr, transactionErr)
 }
 
