@@ -3,18 +3,15 @@ package catalog
 import (
 	"context"
 
-	"flightd/catalog/internal/delta"
+	_ "flightd/catalog/internal/delta" // a format registers itself
 	"flightd/catalog/internal/folder"
 	"flightd/catalog/internal/iceberg"
-	"flightd/catalog/internal/paimon"
+	_ "flightd/catalog/internal/paimon"
 	"flightd/catalog/internal/table"
 	"flightd/internal/fault"
 )
 
-// A new format is one more argument here. Of two that describe a table, the first reads it.
-func init() {
-	table.Register(delta.Format, &table.Format{Name: "Hudi", Folder: ".hoodie"}, paimon.Format, iceberg.Format)
-}
+func init() { table.Register(&table.Format{Name: "Hudi", Folder: ".hoodie"}) }
 
 // kind is what lies where a table is.
 type kind struct {

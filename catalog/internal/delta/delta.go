@@ -21,6 +21,8 @@ var Format = &table.Format{
 	NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root) },
 }
 
+func init() { table.Register(Format) }
+
 // Loader is the table.Loader of a Delta table.
 type Loader struct {
 	env       *table.Env

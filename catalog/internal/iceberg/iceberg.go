@@ -20,9 +20,11 @@ import (
 
 // Format describes Iceberg's tables.
 var Format = &table.Format{
-	Name: "Iceberg", Folder: "metadata", Holds: IsMetadata,
+	Name: "Iceberg", Folder: "metadata", Holds: IsMetadata, Mirrors: true,
 	NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root, false) },
 }
+
+func init() { table.Register(Format) }
 
 // IsMetadata reports whether a name is that of a metadata file.
 func IsMetadata(name string) bool {

@@ -7,12 +7,13 @@ import (
 	"flightd/internal/store"
 )
 
-// Format describes Paimon's tables.
-var Format = &table.Format{
-	Name: "Paimon", Folder: "schema",
-	Holds: func(name string) bool {
-		id, ok := strings.CutPrefix(name, "schema-")
-		return ok && strings.Trim(id, "0123456789") == ""
-	},
-	NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root) },
+func init() {
+	table.Register(&table.Format{
+		Name: "Paimon", Folder: "schema",
+		Holds: func(name string) bool {
+			id, ok := strings.CutPrefix(name, "schema-")
+			return ok && strings.Trim(id, "0123456789") == ""
+		},
+		NewLoader: func(env *table.Env, root store.Location) table.Loader { return New(env, root) },
+	})
 }

@@ -14,6 +14,8 @@ type Format struct {
 	// Folder gives the format away: by itself, or if Holds is set, by a file in it.
 	Folder string
 	Holds  func(name string) bool
+	// Mirrors is set if other formats write this one beside their own, which is then read instead.
+	Mirrors bool
 	// NewLoader is nil for a format that is only known in order to be refused.
 	NewLoader func(env *Env, root store.Location) Loader
 }
@@ -25,8 +27,15 @@ var Plain = &Format{Name: "Parquet"}
 
 var formats []*Format
 
-// Register adds formats, as the program starts. A table that two of them describe is read by the first.
-func Register(more ...*Format) { formats = append(formats, more...) }
+// Register adds a format, as the program starts. A table that two formats
+// describe is read by the first, and by a mirror last.
+func Register(format *Format) {
+	place := slices.IndexFunc(formats, func(f *Format) bool { return f.Mirrors })
+	if place < 0 || format.Mirrors {
+		place = len(formats)
+	}
+	formats = slices.Insert(formats, place, format)
+}
 
 // Detect tells a folder's format, given what lies directly in it.
 func Detect(ctx context.Context, entries []store.Entry) (*Format, error) {
