@@ -88,7 +88,7 @@ func (f *feed) enqueue(ctx context.Context, files []table.File) error {
 		ranks[i] = rankOf(i, column.boundsIn(&files[i]), order)
 	}
 	if slices.ContainsFunc(ranks, func(r rank) bool { return r.best != nil }) {
-		slices.SortFunc(ranks, func(a, b rank) int { return a.compare(b, order.Descending) })
+		slices.SortFunc(ranks, func(a, b rank) int { return a.compare(b, order.Direction) })
 		f.ranks = ranks
 	}
 	return ctx.Err()
@@ -112,7 +112,7 @@ func rankOf(file int, bounds scan.Bounds, order *scan.Order) rank {
 	return r
 }
 
-func (a rank) compare(b rank, descending bool) int {
+func (a rank) compare(b rank, direction vector.Direction) int {
 	order := cmp.Compare(a.class, b.class)
 	switch {
 	case order != 0:
@@ -120,10 +120,8 @@ func (a rank) compare(b rank, descending bool) int {
 		order = -1
 	case a.best != nil && b.best == nil:
 		order = 1
-	case a.best != nil && descending:
-		order = b.best.Compare(*a.best)
 	case a.best != nil:
-		order = a.best.Compare(*b.best)
+		order = direction.CompareValues(*a.best, *b.best)
 	}
 	return cmp.Or(order, a.file-b.file)
 }

@@ -97,13 +97,7 @@ func newContest(order *scan.Order, t *vector.Type, limit int) *contest {
 }
 
 func (c *contest) compare(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
-	switch aNull, bNull := a.IsNull(int(i)), b.IsNull(int(j)); {
-	case aNull || bNull:
-		return compareFirst(aNull == c.order.NullsFirst, bNull == c.order.NullsFirst)
-	case c.order.Descending:
-		return vector.Compare(b, int(j), a, int(i))
-	}
-	return vector.Compare(a, int(i), b, int(j))
+	return c.order.Compare(a, int(i), b, int(j))
 }
 
 // enter takes a batch's keys. Logs come in order of time, so it tries the end

@@ -101,15 +101,10 @@ func bestOf(bounds scan.Bounds, order *scan.Order) vector.Value {
 
 // compareBest puts unknown values first, since nothing can rule their rows out.
 func compareBest(a, b *vector.Value, order *scan.Order) int {
-	switch {
-	case a.Type == nil || b.Type == nil:
+	if a.Type == nil || b.Type == nil {
 		return compareFirst(a.Type == nil, b.Type == nil)
-	case a.Null || b.Null:
-		return compareFirst(a.Null == order.NullsFirst, b.Null == order.NullsFirst)
-	case order.Descending:
-		return b.Compare(*a)
 	}
-	return a.Compare(*b)
+	return order.CompareValues(*a, *b)
 }
 
 // compareFirst puts true before false.

@@ -164,7 +164,7 @@ func TestTopNVisitsTheBestFirstAndTightens(t *testing.T) {
 	threshold := compare(0, ">", bigint(-1))
 	threshold.optional = true
 	q := selecting(tb.fields, scan.Column{Field: 0}, scan.Column{Field: 2}).from(half(0), half(2*groupRows)).where(threshold)
-	q.Order, q.Limit = &scan.Order{Descending: true}, 10
+	q.Order, q.Limit = &scan.Order{Direction: vector.Direction{Descending: true}}, 10
 	var ids []int64
 	q.seen = func(batch *vector.Batch) {
 		ids = append(ids, vector.Values[int64](batch.Columns[0])...)
@@ -182,7 +182,7 @@ func TestRandomTopNKeepsEveryWinner(t *testing.T) {
 		tb := g.table()
 		q := g.query(tb).from(pick(g, local, remote)(tb.write(t, g.options()...)))
 		q.Emitted, q.Limit = len(q.Columns), 1+g.Int64N(8)
-		q.Order = &scan.Order{Column: g.IntN(len(q.Columns)), Descending: g.IntN(2) == 0, NullsFirst: g.IntN(2) == 0}
+		q.Order = &scan.Order{Column: g.IntN(len(q.Columns)), Direction: vector.Direction{Descending: g.IntN(2) == 0, NullsFirst: g.IntN(2) == 0}}
 		id := slices.IndexFunc(q.Columns, func(c scan.Column) bool { return c.Field == 0 })
 		top := func(rows [][]vector.Value) [][]vector.Value {
 			slices.SortFunc(rows, func(a, b []vector.Value) int { return b[id].Compare(a[id]) })

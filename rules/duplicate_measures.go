@@ -47,7 +47,7 @@ func signatureOf(m plan.Measure, numbers *facts.Numbering) string {
 		signature = fmt.Appendln(signature, numbers.Of(arg))
 	}
 	for _, key := range m.Order {
-		signature = fmt.Appendln(signature, numbers.Of(key.Expr), key.Descending, key.NullsFirst)
+		signature = fmt.Appendln(signature, numbers.Of(key.Expr), key.Direction)
 	}
 	return string(signature)
 }

@@ -74,7 +74,7 @@ func (h hints) addTo(request *scan.Request, positions map[*plan.Column]int, tabl
 		*hint.used = true
 		request.Filters = append(request.Filters, sieve.Filter(hint.sieve, position, hint.column.Type()))
 		if hint.top != nil {
-			request.Order = &scan.Order{Column: position, Descending: hint.top.Descending, NullsFirst: hint.top.NullsFirst}
+			request.Order = &scan.Order{Column: position, Direction: hint.top.Direction}
 			request.Limit = hint.winners
 		}
 	}

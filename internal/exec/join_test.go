@@ -194,7 +194,7 @@ func TestSubqueryJoinsKeepSortedOrder(t *testing.T) {
 		right := &plan.Series{Column: plan.NewColumn("j", vector.Int64), Step: 3, Count: 200}
 		node := &plan.Join{
 			Kind: plan.SemiJoin, Right: right, Condition: plan.Predicate(plan.FuncEqual, left.Column, right.Column),
-			Left: &plan.Sort{Input: left, Keys: []plan.SortKey{{Expr: left.Column, Descending: true}}},
+			Left: &plan.Sort{Input: left, Keys: []plan.SortKey{{Expr: left.Column, Direction: vector.Direction{Descending: true}}}},
 		}
 		var want []row
 		for i := 498; i >= 0; i -= 3 {

@@ -44,7 +44,7 @@ func (o *operands) add(e plan.Expr) int {
 func (o *operands) addOrder(keys []plan.SortKey) []sorting.Key {
 	order := make([]sorting.Key, len(keys))
 	for i, key := range keys {
-		order[i] = sorting.Key{Column: o.add(key.Expr), Descending: key.Descending, NullsFirst: key.NullsFirst}
+		order[i] = sorting.Key{Column: o.add(key.Expr), Direction: key.Direction}
 	}
 	return order
 }

@@ -16,7 +16,7 @@ func randomSort(r *rand.Rand, rows int) (*plan.Sort, []row) {
 	table := randomTable(r, rows, randomDomains(r, 1+r.IntN(3)))
 	node := &plan.Sort{Input: plan.NewRead(table)}
 	for _, column := range node.Outputs() {
-		node.Keys = append(node.Keys, plan.SortKey{Expr: column, Descending: r.IntN(2) == 0, NullsFirst: r.IntN(2) == 0})
+		node.Keys = append(node.Keys, plan.SortKey{Expr: column, Direction: vector.Direction{Descending: r.IntN(2) == 0, NullsFirst: r.IntN(2) == 0}})
 	}
 	return node, slices.SortedFunc(slices.Values(table.rows), func(a, b row) int {
 		for i, key := range node.Keys {

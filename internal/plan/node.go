@@ -76,8 +76,8 @@ func Types[E Expr](exprs []E) []*vector.Type {
 
 // SortKey is one expression of an ordering.
 type SortKey struct {
-	Expr                   Expr
-	Descending, NullsFirst bool
+	Expr Expr
+	vector.Direction
 }
 
 // slots collects what Node.Exprs returns.

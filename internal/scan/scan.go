@@ -41,8 +41,8 @@ type Column struct {
 
 // Order names the first key of a top-N.
 type Order struct {
-	Column                 int
-	Descending, NullsFirst bool
+	Column int
+	vector.Direction
 }
 
 // Source is a running scan.

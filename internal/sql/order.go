@@ -58,7 +58,8 @@ type orderKey struct {
 }
 
 func sortKey(e plan.Expr, order ast.OrderByNode) plan.SortKey {
-	return plan.SortKey{Expr: e, Descending: order.Type == ast.OrderDescending, NullsFirst: order.NullOrder == ast.NullsFirst}
+	direction := vector.Direction{Descending: order.Type == ast.OrderDescending, NullsFirst: order.NullOrder == ast.NullsFirst}
+	return plan.SortKey{Expr: e, Direction: direction}
 }
 
 // finish projects a block's items, and applies DISTINCT, ORDER BY and LIMIT.

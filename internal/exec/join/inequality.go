@@ -39,7 +39,7 @@ func newInequality(operator string, column *vector.Vector, probe int) *inequalit
 
 func (e *inequality) sorted(workers pipeline.Workers, account *memory.Account, descending bool) ([]int32, error) {
 	batch := &vector.Batch{Columns: []*vector.Vector{e.column}, Len: e.column.Len}
-	return sorting.Order(workers, account, batch, []sorting.Key{{Descending: descending}})
+	return sorting.Order(workers, account, batch, []sorting.Key{{Direction: vector.Direction{Descending: descending}}})
 }
 
 // measure sets the height of each of the rows, none of which is NULL.

@@ -121,10 +121,11 @@ func (b *Built) Sieves(add func(*plan.Column, sieve.Sieve)) {
 // boundOf returns the values that satisfy an inequality with any of a column's.
 func boundOf(operator string, probe Side, values *vector.Vector) sieve.Sieve {
 	isLess := operator == plan.FuncLess || operator == plan.FuncLessEqual
-	bound := &sieve.Threshold{Descending: isLess != (probe == Left), Strict: operator == plan.FuncLess || operator == plan.FuncGreater}
+	direction := vector.Direction{Descending: isLess != (probe == Left)}
+	bound := &sieve.Threshold{Direction: direction, Strict: operator == plan.FuncLess || operator == plan.FuncGreater}
 	loosest := -1
 	for row := range values.Len {
-		if !values.IsNull(row) && (loosest < 0 || vector.Compare(values, row, values, loosest) < 0 == bound.Descending) {
+		if !values.IsNull(row) && (loosest < 0 || direction.Compare(values, row, values, loosest) > 0) {
 			loosest = row
 		}
 	}

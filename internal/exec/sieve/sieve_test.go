@@ -80,7 +80,7 @@ func TestCandidatesTakeTheTypeOfANarrowerColumn(t *testing.T) {
 }
 
 func TestThresholdKeepsNaNThatBoundsHide(t *testing.T) {
-	threshold := &sieve.Threshold{Descending: true}
+	threshold := &sieve.Threshold{Direction: vector.Direction{Descending: true}}
 	threshold.Tighten(vector.DoubleValue(math.Inf(1)))
 	bounds := scan.Bounds{Min: vector.DoubleValue(1), Max: vector.DoubleValue(2)}
 	if !threshold.MayMatch(bounds) {

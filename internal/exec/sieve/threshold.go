@@ -11,7 +11,7 @@ import (
 // Threshold passes the values of a top-N's first key that can still win. It
 // passes everything until it is first tightened.
 type Threshold struct {
-	Descending, NullsFirst bool
+	vector.Direction
 	// Strict rejects ties too, which is right if there is no second key.
 	Strict bool
 
@@ -29,24 +29,16 @@ func (t *Threshold) Tighten(value vector.Value) {
 	next := &limit{value, vector.FromValues(value.Type, value)}
 	for {
 		now := t.worst.Load()
-		if now != nil && t.order(value.Null, now.value.Null, value.Compare(now.value)) >= 0 || t.worst.CompareAndSwap(now, next) {
+		if now != nil && t.CompareValues(value, now.value) >= 0 || t.worst.CompareAndSwap(now, next) {
 			return
 		}
 	}
 }
 
-// order turns the result of vector.Compare into the order of the top-N.
-func (t *Threshold) order(aIsNull, bIsNull bool, compared int) int {
-	if hasNull := aIsNull || bIsNull; hasNull && t.NullsFirst || !hasNull && t.Descending {
-		return -compared
-	}
-	return compared
-}
-
 func (t *Threshold) wins(order int) bool { return order < 0 || order == 0 && !t.Strict }
 
 func (t *Threshold) admits(value vector.Value, worst *limit) bool {
-	return t.wins(t.order(value.Null, worst.value.Null, value.Compare(worst.value)))
+	return t.wins(t.CompareValues(value, worst.value))
 }
 
 // Candidates returns nil.
@@ -119,8 +111,7 @@ func (t *thresholdTester) testWords(column *vector.Vector, rows []int32) []int32
 func (t *thresholdTester) testAny(column *vector.Vector, rows []int32) []int32 {
 	t.kept = t.kept[:0]
 	for _, row := range rows {
-		compared := vector.Compare(column, int(row), t.against.vector, 0)
-		if t.wins(t.order(column.IsNull(int(row)), t.against.value.Null, compared)) {
+		if t.wins(t.Compare(column, int(row), t.against.vector, 0)) {
 			t.kept = append(t.kept, row)
 		}
 	}

@@ -13,22 +13,16 @@ import (
 
 // Key is one column of an ordering.
 type Key struct {
-	Column                 int
-	Descending, NullsFirst bool
+	Column int
+	vector.Direction
 }
 
 // Compare orders row i of a and row j of b, one comparison at a time.
 func Compare(order []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
 	for _, key := range order {
-		x, y := a.Columns[key.Column], b.Columns[key.Column]
-		compared := vector.Compare(x, i, y, j)
-		if compared == 0 {
-			continue
+		if compared := key.Compare(a.Columns[key.Column], i, b.Columns[key.Column], j); compared != 0 {
+			return compared
 		}
-		if hasNull := x.IsNull(i) || y.IsNull(j); hasNull && key.NullsFirst || !hasNull && key.Descending {
-			return -compared
-		}
-		return compared
 	}
 	return 0
 }

@@ -30,7 +30,7 @@ type contenders struct {
 // NewTop returns a sink in front of a sorter. It must be closed.
 func NewTop(sorter *Sorter, n int) *Top {
 	q, first := sorter.query, sorter.Order[0]
-	threshold := &sieve.Threshold{Descending: first.Descending, NullsFirst: first.NullsFirst, Strict: len(sorter.Order) == 1}
+	threshold := &sieve.Threshold{Direction: first.Direction, Strict: len(sorter.Order) == 1}
 	return &Top{threshold, sorter, n, pipeline.NewLocal(q, func() (*contenders, error) {
 		return &contenders{rows: table.New(sorter.Types, q.Memory), spare: table.New(sorter.Types, q.Memory), test: threshold.NewTester()}, nil
 	})}

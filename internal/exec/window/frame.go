@@ -78,16 +78,7 @@ func (c *Calculator) edge(ctx context.Context, unit plan.FrameUnit, bound plan.B
 // threshold: 0 for a frame's start, and 1 for its end.
 func (c *Calculator) rangeEdge(bounds *vector.Vector, direction, threshold int) (func(row int) int32, error) {
 	key, order := c.order[0], c.node.Order[0]
-	compare := func(keyRow, boundRow int) int {
-		sign, invert := vector.Compare(key, keyRow, bounds, boundRow), order.Descending
-		if key.IsNull(keyRow) || bounds.IsNull(boundRow) {
-			invert = order.NullsFirst
-		}
-		if invert {
-			return -sign
-		}
-		return sign
-	}
+	compare := func(keyRow, boundRow int) int { return order.Compare(key, keyRow, bounds, boundRow) }
 	for row := range key.Len {
 		if key.IsNull(row) != bounds.IsNull(row) || compare(row, row) == direction {
 			return nil, fault.Invalidf("a window frame's offset must not be NULL or negative: it leads from %s to %s", key.Value(row), bounds.Value(row))

@@ -188,18 +188,9 @@ func newSorted(m plan.Measure, d definition, account *memory.Account) States {
 // compareKeys orders two rows by a vector for each sort key.
 func compareKeys(order []plan.SortKey, keys []*vector.Vector, a, b int) int {
 	for i, key := range order {
-		sign := vector.Compare(keys[i], a, keys[i], b)
-		if sign == 0 {
-			continue
+		if sign := key.Compare(keys[i], a, keys[i], b); sign != 0 {
+			return sign
 		}
-		invert := key.Descending
-		if keys[i].IsNull(a) || keys[i].IsNull(b) {
-			invert = key.NullsFirst
-		}
-		if invert {
-			return -sign
-		}
-		return sign
 	}
 	return 0
 }

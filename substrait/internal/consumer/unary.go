@@ -91,7 +91,7 @@ func (b *binder) sort(op *pb.SortRel) (relation, error) {
 	return input, err
 }
 
-var directions = map[pb.SortField_SortDirection]plan.SortKey{
+var directions = map[pb.SortField_SortDirection]vector.Direction{
 	pb.SortField_SORT_DIRECTION_ASC_NULLS_FIRST:  {NullsFirst: true},
 	pb.SortField_SORT_DIRECTION_ASC_NULLS_LAST:   {},
 	pb.SortField_SORT_DIRECTION_DESC_NULLS_FIRST: {Descending: true, NullsFirst: true},
@@ -105,15 +105,15 @@ func (s *scope) sortKeys(sorts []*pb.SortField) ([]plan.SortKey, error) {
 		if _, custom := sort.GetSortKind().(*pb.SortField_ComparisonFunctionReference); custom {
 			return nil, fault.Unsupportedf("sorting by a comparison function")
 		}
-		key, known := directions[sort.GetDirection()]
+		direction, known := directions[sort.GetDirection()]
 		if !known {
 			return nil, fault.Invalidf("a sort field has no direction")
 		}
-		var err error
-		if key.Expr, err = s.value(sort.GetExpr()); err != nil {
+		e, err := s.value(sort.GetExpr())
+		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, key)
+		keys = append(keys, plan.SortKey{Expr: e, Direction: direction})
 	}
 	return keys, nil
 }

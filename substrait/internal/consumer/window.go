@@ -25,7 +25,7 @@ type windows struct {
 // over returns the node for a partitioning and an order.
 func (w *windows) over(partition []plan.Expr, order []plan.SortKey) *plan.Window {
 	sameKey := func(a, b plan.SortKey) bool {
-		return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && plan.Equal(a.Expr, b.Expr)
+		return a.Direction == b.Direction && plan.Equal(a.Expr, b.Expr)
 	}
 	for _, node := range w.nodes {
 		if slices.EqualFunc(node.Partition, partition, plan.Equal) && slices.EqualFunc(node.Order, order, sameKey) {
@@ -128,7 +128,7 @@ func (s *scope) addWindowCall(node *plan.Window, f windowInvocation, details *fl
 func (s *scope) addDetails(m *plan.Measure, details *flightdpb.WindowDetails_Function) (err error) {
 	m.Order, err = each(details.GetSorts(), func(sort *flightdpb.WindowDetails_Sort) (plan.SortKey, error) {
 		field, err := fieldAt(s.fields, sort.GetField())
-		return plan.SortKey{Expr: field, Descending: sort.GetDescending(), NullsFirst: sort.GetNullsFirst()}, err
+		return plan.SortKey{Expr: field, Direction: vector.Direction{Descending: sort.GetDescending(), NullsFirst: sort.GetNullsFirst()}}, err
 	})
 	if err != nil || details == nil || details.FilterField == nil {
 		return err

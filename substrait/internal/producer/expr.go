@@ -183,15 +183,17 @@ func (s *scope) lambda(e *plan.Lambda) *pb.Expression {
 	return &pb.Expression{RexType: &pb.Expression_Lambda_{Lambda: lambda}}
 }
 
-var directions = map[[2]bool]pb.SortField_SortDirection{
-	{false, true}: pb.SortField_SORT_DIRECTION_ASC_NULLS_FIRST, {false, false}: pb.SortField_SORT_DIRECTION_ASC_NULLS_LAST,
-	{true, true}: pb.SortField_SORT_DIRECTION_DESC_NULLS_FIRST, {true, false}: pb.SortField_SORT_DIRECTION_DESC_NULLS_LAST,
+var directions = map[vector.Direction]pb.SortField_SortDirection{
+	{}:                                   pb.SortField_SORT_DIRECTION_ASC_NULLS_LAST,
+	{NullsFirst: true}:                   pb.SortField_SORT_DIRECTION_ASC_NULLS_FIRST,
+	{Descending: true}:                   pb.SortField_SORT_DIRECTION_DESC_NULLS_LAST,
+	{Descending: true, NullsFirst: true}: pb.SortField_SORT_DIRECTION_DESC_NULLS_FIRST,
 }
 
 func (s *scope) sorts(keys []plan.SortKey) []*pb.SortField {
 	var sorts []*pb.SortField
 	for _, key := range keys {
-		direction := directions[[2]bool{key.Descending, key.NullsFirst}]
+		direction := directions[key.Direction]
 		sorts = append(sorts, &pb.SortField{Expr: s.expr(key.Expr), SortKind: &pb.SortField_Direction{Direction: direction}})
 	}
 	return sorts
